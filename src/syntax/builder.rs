@@ -1,0 +1,104 @@
+//! Builds a tree, top down.
+
+use std::ops::Range;
+
+use super::Refusal;
+use super::tree::{Data, Kind, Slot, Tree};
+
+/// The deepest tree that is accepted, so that later stages may recurse. Real code stays below 100.
+pub const MAX_DEPTH: usize = 1_000;
+
+/// Where a node's name comes from.
+#[derive(Clone)]
+pub enum Label<'s> {
+    None,
+    /// These bytes of the source.
+    At(Range<usize>),
+    /// A name that the source implies without spelling it.
+    MadeUp(&'s str),
+}
+
+pub struct Builder {
+    tree: Tree,
+    text_length: usize,
+    open: Vec<u32>,
+    too_deep: bool,
+}
+
+fn narrow(range: Range<usize>) -> Range<u32> {
+    // Files past the size cap are refused before they get here.
+    range.start as u32..range.end as u32
+}
+
+impl Builder {
+    pub fn new(text: &str) -> Self {
+        let tree = Tree {
+            text: String::new(),
+            test_ranges: Vec::new(),
+            test_imports: Vec::new(),
+            lost_from: None,
+            made_up_names: String::new(),
+            nodes: Vec::new(),
+            file: 0,
+            first_id: 0,
+        };
+        let mut builder = Self { tree, text_length: text.len(), open: Vec::new(), too_deep: false };
+        builder.open(Kind::Module, Slot::Statement, 0..text.len(), Label::None);
+        builder
+    }
+
+    pub fn tree(&mut self) -> &mut Tree {
+        &mut self.tree
+    }
+
+    /// Starts a node. Its span grows to cover its children, so an empty one is fine where the parser gives none.
+    pub fn open(&mut self, kind: Kind, slot: Slot, span: Range<usize>, label: Label) {
+        let name = match label {
+            Label::None => 0..0,
+            Label::At(range) => range,
+            Label::MadeUp(name) => {
+                let start = self.text_length + self.tree.made_up_names.len();
+                self.tree.made_up_names.push_str(name);
+                start..start + name.len()
+            }
+        };
+        let index = self.tree.nodes.len() as u32;
+        let parent = self.open.last().copied().unwrap_or(0);
+        self.tree.nodes.push(Data { kind, slot, span: narrow(span), name: narrow(name), parent, end: index + 1 });
+        self.open.push(index);
+        self.too_deep |= self.open.len() > MAX_DEPTH;
+    }
+
+    pub fn close(&mut self) {
+        let Some(index) = self.open.pop() else { return };
+        let end = self.tree.nodes.len() as u32;
+        let node = &mut self.tree.nodes[index as usize];
+        node.end = end;
+        let (span, parent) = (node.span.clone(), node.parent);
+        let outer = &mut self.tree.nodes[parent as usize].span;
+        if outer.start == outer.end {
+            *outer = span;
+        } else if !span.is_empty() {
+            *outer = outer.start.min(span.start)..outer.end.max(span.end);
+        }
+    }
+
+    pub fn leaf(&mut self, kind: Kind, slot: Slot, span: Range<usize>, label: Label) {
+        self.open(kind, slot, span, label);
+        self.close();
+    }
+
+    /// A leaf whose name is its own text.
+    pub fn word(&mut self, kind: Kind, slot: Slot, span: Range<usize>) {
+        self.leaf(kind, slot, span.clone(), Label::At(span));
+    }
+
+    pub fn finish(mut self, text: String) -> Result<Tree, Refusal> {
+        if self.too_deep {
+            return Err(Refusal::TooDeep);
+        }
+        self.close();
+        self.tree.nodes.shrink_to_fit();
+        Ok(Tree { text, ..self.tree })
+    }
+}

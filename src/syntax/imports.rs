@@ -1,0 +1,156 @@
+//! How each language gets from an import's specifier to a file.
+
+use std::path::{Component, Path, PathBuf};
+
+use crate::project::{Language, Package};
+
+/// The specifier by which a file names itself.
+pub(super) const THIS_MODULE: &str = "::self";
+pub(super) const PARENT_MODULE: &str = "::super";
+pub(super) const CRATE_ROOT: &str = "::crate";
+/// Before the name of `mod name;`.
+pub(super) const CHILD_MODULE: &str = "::mod::";
+
+const SCRIPT_EXTENSIONS: [&str; 8] = ["ts", "tsx", "js", "mjs", "cjs", "mts", "cts", "jsx"];
+
+/// Whether the specifier can only mean a file of the project.
+pub fn is_relative_import(specifier: &str) -> bool {
+    specifier.starts_with(['.', '#', '~', ':']) || specifier.starts_with("@/")
+}
+
+/// The dotted path inside `library` that the specifier names: empty for the library itself.
+pub fn library_path(specifier: &str, library: &str) -> Option<String> {
+    let specifier = specifier.strip_prefix("npm:").unwrap_or(specifier);
+    let rest = specifier.strip_prefix(library)?;
+    // Deno allows a version after the name.
+    let rest = if rest.starts_with('@') { rest.find('/').map_or("", |at| &rest[at..]) } else { rest };
+    let inner = if rest.is_empty() { rest } else { rest.strip_prefix(['/', '.'])? };
+    Some(inner.strip_suffix(".js").unwrap_or(inner).replace('/', "."))
+}
+
+/// The files that an import may mean, the likeliest first. `siblings` finds a workspace package by its import name.
+pub fn import_candidates<'p>(
+    package: &'p Package,
+    importer: &Path,
+    specifier: &str,
+    siblings: &dyn Fn(&str) -> Option<&'p Package>,
+    exists: &dyn Fn(&Path) -> bool,
+) -> Vec<PathBuf> {
+    if specifier == THIS_MODULE {
+        return vec![importer.to_owned()];
+    }
+    let folder = importer.parent().unwrap_or(importer);
+    match package.language {
+        Language::TypeScript => script_candidates(package, folder, specifier, siblings),
+        Language::Python => python_candidates(package, folder, specifier, siblings, exists),
+        Language::Rust => rust_candidates(package, importer, specifier, siblings),
+    }
+}
+
+fn normalised(path: &Path) -> PathBuf {
+    let mut clean = PathBuf::new();
+    for component in path.components() {
+        match component {
+            Component::ParentDir => drop(clean.pop()),
+            Component::CurDir => {}
+            other => clean.push(other),
+        }
+    }
+    clean
+}
+
+fn script_candidates<'p>(
+    package: &'p Package,
+    folder: &Path,
+    specifier: &str,
+    siblings: &dyn Fn(&str) -> Option<&'p Package>,
+) -> Vec<PathBuf> {
+    let mut stems = Vec::new();
+    if specifier.starts_with('.') {
+        stems.push(folder.join(specifier));
+    } else {
+        let aliased = |(prefix, to): &(String, PathBuf)| Some(to.join(specifier.strip_prefix(prefix.as_str())?));
+        stems.extend(package.aliases.iter().filter_map(aliased));
+        let name_parts = if specifier.starts_with('@') { 2 } else { 1 };
+        let (name, inner) = match specifier.match_indices('/').nth(name_parts - 1) {
+            Some((at, _)) => (&specifier[..at], &specifier[at + 1..]),
+            None => (specifier, ""),
+        };
+        if let Some(sibling) = siblings(name) {
+            stems.extend([sibling.root.absolute.join("src").join(inner), sibling.root.absolute.join(inner)]);
+            stems.extend(sibling.entry.iter().filter(|_| inner.is_empty()).cloned());
+        }
+    }
+    let spellings = |stem: PathBuf| {
+        let stem = normalised(&stem);
+        // TypeScript imports `./a.js` for the source file `a.ts`.
+        let has_extension = stem.extension().is_some_and(|found| SCRIPT_EXTENSIONS.iter().any(|known| found == *known));
+        let bare = if has_extension { stem.with_extension("") } else { stem.clone() };
+        let files = SCRIPT_EXTENSIONS.map(|extension| bare.with_added_extension(extension));
+        let indexes = SCRIPT_EXTENSIONS.map(|extension| stem.join("index").with_extension(extension));
+        std::iter::once(stem).chain(files).chain(indexes)
+    };
+    stems.into_iter().flat_map(spellings).collect()
+}
+
+fn python_candidates<'p>(
+    package: &'p Package,
+    folder: &Path,
+    specifier: &str,
+    siblings: &dyn Fn(&str) -> Option<&'p Package>,
+    exists: &dyn Fn(&Path) -> bool,
+) -> Vec<PathBuf> {
+    let dotted = specifier.trim_start_matches('.');
+    let roots: Vec<PathBuf> = match specifier.len() - dotted.len() {
+        0 => {
+            let top = dotted.split('.').next().unwrap_or_default();
+            let above = folder.ancestors().take_while(|above| above.starts_with(&package.root.absolute));
+            let script_folders = above.filter(|above| !exists(&above.join("__init__.py"))).map(Path::to_owned);
+            let packages = std::iter::once(package).chain(siblings(top)).map(|package| &package.root.absolute);
+            // The audited folder may itself be the importable package.
+            let outside = package.root.absolute.parent().filter(|_| package.root.absolute.ends_with(top));
+            let roots = packages.flat_map(|root| [root.clone(), root.join("src")]);
+            script_folders.chain(roots).chain(outside.map(Path::to_owned)).collect()
+        }
+        dots => folder.ancestors().nth(dots - 1).map(Path::to_owned).into_iter().collect(),
+    };
+    let spellings = |root: PathBuf| {
+        let stem = root.join(dotted.replace('.', "/"));
+        let file = (!dotted.is_empty()).then(|| stem.with_extension("py"));
+        std::iter::once(stem.join("__init__.py")).chain(file)
+    };
+    roots.into_iter().flat_map(spellings).collect()
+}
+
+fn rust_candidates<'p>(
+    package: &'p Package,
+    importer: &Path,
+    specifier: &str,
+    siblings: &dyn Fn(&str) -> Option<&'p Package>,
+) -> Vec<PathBuf> {
+    let folder = importer.parent().unwrap_or(importer);
+    let owns_folder = ["mod.rs", "lib.rs", "main.rs"].iter().any(|name| importer.ends_with(name));
+    let is_target = ["bin", "examples", "tests", "benches"].iter().any(|name| folder.ends_with(name));
+    let module_files = |folder: &Path| [folder.with_extension("rs"), folder.join("mod.rs")];
+    let crate_roots = |folder: &Path| [folder.join("lib.rs"), folder.join("main.rs")];
+    if let Some(name) = specifier.strip_prefix(CHILD_MODULE) {
+        let below = if owns_folder { folder.to_owned() } else { importer.with_extension("") };
+        return [module_files(&below.join(name)), module_files(&folder.join(name))].concat();
+    }
+    match specifier {
+        CRATE_ROOT if is_target || importer.ends_with("main.rs") => vec![importer.to_owned()],
+        CRATE_ROOT => {
+            let above = folder.ancestors().take_while(|above| above.starts_with(&package.root.absolute));
+            above.flat_map(crate_roots).chain(package.entry.iter().cloned()).collect()
+        }
+        PARENT_MODULE => {
+            let above = if owns_folder { folder.parent().unwrap_or(folder) } else { folder };
+            [module_files(above), crate_roots(above)].concat()
+        }
+        path if path.starts_with('.') => vec![normalised(&folder.join(path))],
+        name => siblings(name)
+            .into_iter()
+            .flat_map(|sibling| sibling.entry.iter().cloned().chain([sibling.root.absolute.join("src/lib.rs")]))
+            .collect(),
+    }
+}

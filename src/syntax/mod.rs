@@ -1,0 +1,54 @@
+//! Lowers TypeScript, JavaScript, Python and Rust into one small tree. Knows nothing of MCP.
+
+mod builder;
+mod concrete;
+mod imports;
+mod python;
+mod rust;
+mod tree;
+mod typescript;
+
+use std::fmt;
+use std::path::Path;
+
+pub use imports::{import_candidates, is_relative_import, library_path};
+pub use tree::{Comparison, Kind, Node, Slot, Tree};
+
+use crate::project::Language;
+
+/// The stack that a thread needs in order to call [`parse`] on any file that is not refused.
+pub const STACK_BYTES: usize = 128 << 20;
+
+/// Why a file was not parsed. A syntax error is no reason: what surrounds it is still lowered.
+#[derive(Debug, PartialEq, Eq)]
+pub enum Refusal {
+    TooDeep,
+    TooManyIndents,
+    TooSlow,
+}
+
+impl fmt::Display for Refusal {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::TooDeep => write!(f, "its code is nested too deeply to parse safely"),
+            Self::TooManyIndents => write!(f, "it has more than {} levels of indentation", python::MAX_INDENTS),
+            Self::TooSlow => write!(f, "parsing it took more than {} seconds", concrete::DEADLINE.as_secs()),
+        }
+    }
+}
+
+/// Whether test code that stands among the source, as under `#[cfg(test)]`, is lowered.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum InlineTests {
+    Keep,
+    Drop,
+}
+
+pub fn parse(language: Language, path: &Path, text: String, tests: InlineTests) -> Result<Tree, Refusal> {
+    let lowered = match language {
+        Language::TypeScript => typescript::lower(path, &text)?,
+        Language::Python => python::lower(&text)?,
+        Language::Rust => rust::lower(&text, tests)?,
+    };
+    lowered.finish(text)
+}

@@ -1,0 +1,103 @@
+//! Lowers Rust.
+
+mod expressions;
+mod items;
+mod macros;
+mod patterns;
+mod weight;
+
+use std::ops::Range;
+use std::str::FromStr;
+
+use proc_macro2::{Span, TokenStream};
+
+use super::builder::{Builder, Label};
+use super::tree::{Kind, Slot};
+use super::{InlineTests, Refusal};
+
+pub fn lower(text: &str, tests: InlineTests) -> Result<Builder, Refusal> {
+    let mut lowering = Rust { text, out: Builder::new(text), offset: 0, tests, inline_modules: 0, salvages: 0 };
+    let has_shebang = text.starts_with("#!") && !text.starts_with("#![");
+    let start = if has_shebang { text.find('\n').unwrap_or(text.len()) } else { 0 };
+    let lowered = lowering.file(start);
+    // Each thread would otherwise keep every file that it has lexed.
+    proc_macro2::extra::invalidate_current_thread_spans();
+    lowered.map(|()| lowering.out)
+}
+
+struct Rust<'t> {
+    text: &'t str,
+    out: Builder,
+    /// Where in the text the tokens being lowered start.
+    offset: usize,
+    tests: InlineTests,
+    /// How many `mod name { .. }` are open.
+    inline_modules: usize,
+    /// How many token streams that did not parse are open.
+    salvages: usize,
+}
+
+impl Rust<'_> {
+    fn file(&mut self, start: usize) -> Result<(), Refusal> {
+        if self.part(start..self.text.len())? {
+            return Ok(());
+        }
+        // An unclosed bracket or string: lex one top-level item at a time, and lose only the broken ones.
+        let (mut from, mut to) = (start, start);
+        for line in self.text[start..].split_inclusive('\n') {
+            to += line.len();
+            let ends_item = !line.starts_with([' ', '\t', '/']) && line.trim_end().ends_with([';', '}']);
+            if ends_item || to == self.text.len() {
+                if !self.part(from..to)? {
+                    self.out.tree().lost_from.get_or_insert(from);
+                }
+                from = to;
+            }
+        }
+        Ok(())
+    }
+
+    /// Lowers these bytes, and says whether they could be lexed.
+    fn part(&mut self, bytes: Range<usize>) -> Result<bool, Refusal> {
+        self.offset = bytes.start;
+        let Ok(tokens) = TokenStream::from_str(&self.text[bytes]) else { return Ok(false) };
+        if weight::is_too_heavy(&tokens) {
+            return Err(Refusal::TooDeep);
+        }
+        match syn::parse2::<syn::File>(tokens.clone()) {
+            Ok(file) if self.leaves_out(&file.attrs, 0..self.text.len()) => {}
+            Ok(file) => file.items.iter().for_each(|item| self.item(item)),
+            Err(_) => self.salvage(tokens, Slot::Statement),
+        }
+        Ok(true)
+    }
+
+    fn at(&self, span: Span) -> Range<usize> {
+        let bytes = span.byte_range();
+        if bytes.is_empty() { 0..0 } else { bytes.start + self.offset..bytes.end + self.offset }
+    }
+
+    /// Adds a node whose span is that of its children.
+    fn node(&mut self, kind: Kind, slot: Slot, children: impl FnOnce(&mut Self)) {
+        self.spanning(kind, slot, Span::call_site(), children);
+    }
+
+    /// Adds a node that covers `span` and its children.
+    fn spanning(&mut self, kind: Kind, slot: Slot, span: Span, children: impl FnOnce(&mut Self)) {
+        self.out.open(kind, slot, self.at(span), Label::None);
+        children(self);
+        self.out.close();
+    }
+
+    /// Adds a node whose name is the text at `name`.
+    fn named(&mut self, kind: Kind, slot: Slot, name: Span, children: impl FnOnce(&mut Self)) {
+        let name = self.at(name);
+        self.out.open(kind, slot, name.clone(), Label::At(name));
+        children(self);
+        self.out.close();
+    }
+
+    fn word(&mut self, kind: Kind, slot: Slot, span: Span) {
+        self.out.word(kind, slot, self.at(span));
+    }
+}

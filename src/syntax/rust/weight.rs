@@ -1,0 +1,82 @@
+//! Refuses token streams that would overflow the stack in syn, which has no recursion limit.
+
+use proc_macro2::{Delimiter, TokenStream, TokenTree, token_stream};
+
+/// syn uses at most 5.3 KB of stack for each unit. Real files stay near 1,000.
+const MAX_WEIGHT: usize = 4_000;
+
+/// The tokens of one group. They fall into runs, each of which syn may parse as one recursion.
+struct Level {
+    tokens: token_stream::IntoIter,
+    heaviest_run: usize,
+    run_tokens: usize,
+    run_heaviest_group: usize,
+    /// After `<` or `|`, a comma may stand inside generics or closure parameters, and does not end the run.
+    run_spans_commas: bool,
+    after_braces: bool,
+    after_equals: bool,
+}
+
+impl Level {
+    fn new(tokens: TokenStream) -> Self {
+        Self {
+            tokens: tokens.into_iter(),
+            heaviest_run: 0,
+            run_tokens: 0,
+            run_heaviest_group: 0,
+            run_spans_commas: false,
+            after_braces: false,
+            after_equals: false,
+        }
+    }
+
+    fn end_run(&mut self) {
+        self.heaviest_run = self.heaviest_run.max(self.run_tokens + self.run_heaviest_group);
+        (self.run_tokens, self.run_heaviest_group, self.run_spans_commas) = (0, 0, false);
+    }
+
+    fn count(&mut self, token: &TokenTree) {
+        let punctuation = if let TokenTree::Punct(punct) = token { punct.as_char() } else { ' ' };
+        let starts_item = |token: &TokenTree| {
+            let keywords = ["fn", "pub", "impl", "struct", "enum", "mod", "trait"];
+            matches!(token, TokenTree::Ident(word) if keywords.iter().any(|keyword| word == keyword))
+        };
+        if self.after_braces && (punctuation == '#' || starts_item(token)) {
+            self.end_run();
+        }
+        self.run_tokens += 1;
+        match punctuation {
+            ';' => self.end_run(),
+            '>' if self.after_equals => self.end_run(),
+            ',' if !self.run_spans_commas => self.end_run(),
+            '<' | '|' => self.run_spans_commas = true,
+            _ => {}
+        }
+        self.after_equals = punctuation == '=';
+        self.after_braces = matches!(token, TokenTree::Group(group) if group.delimiter() == Delimiter::Brace);
+    }
+}
+
+/// A run weighs its tokens plus its heaviest group, and a group as much as its heaviest run.
+pub fn is_too_heavy(tokens: &TokenStream) -> bool {
+    let mut levels = vec![Level::new(tokens.clone())];
+    while let Some(level) = levels.last_mut() {
+        if let Some(token) = level.tokens.next() {
+            level.count(&token);
+            if let TokenTree::Group(group) = token {
+                levels.push(Level::new(group.stream()));
+            }
+            continue;
+        }
+        level.end_run();
+        let weight = level.heaviest_run;
+        if weight > MAX_WEIGHT {
+            return true;
+        }
+        levels.pop();
+        if let Some(outer) = levels.last_mut() {
+            outer.run_heaviest_group = outer.run_heaviest_group.max(weight);
+        }
+    }
+    false
+}

@@ -1,0 +1,375 @@
+//! The one tree: nodes in an arena, in source order, so that a subtree is a run of indices.
+
+use std::fmt;
+use std::hash::{Hash, Hasher};
+use std::ops::Range;
+
+/// What a node is. The comment on each kind names the slots of its children.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    /// The file, or a named module inside it.
+    Module,
+    /// Statements with a scope of their own. A `Value` child is what the block evaluates to.
+    Block,
+    /// Statements that share the scope around them.
+    Suite,
+    /// The module that its name specifies.
+    Import,
+    /// Like `Import`, but nothing at all unless it is a file of the project.
+    Submodule,
+    /// The first name of a path: a module or item in scope, or else a library.
+    Root,
+    /// A binding that imports or re-exports a name: `Target`, `Value`.
+    Use,
+    /// Brings all members of its `Value` into scope.
+    Glob,
+    /// `Decorator`, `Parameter`, `Type` (returned), `Body`.
+    Function,
+    /// A function that runs when its class is called.
+    Constructor,
+    /// A function that runs when its name is read.
+    Getter,
+    /// `Target`, `Type`, `Value` (the default).
+    Parameter,
+    /// A class, interface, struct, enum or trait: `Decorator`, `Base`, and its members as `Statement`.
+    Class,
+    /// Adds members and a `Base` to the class that is its `Target`.
+    Impl,
+    /// Declares what is in its `Target`: `Type`, and `Value`, or `Each` for the elements of something.
+    Binding,
+    /// `Target`, `Value`.
+    Assign,
+    /// A name that a pattern introduces.
+    Declare,
+    /// `Callee`, `Argument`. A named argument is an `Entry`.
+    Call,
+    /// `Object`, and the member as its name.
+    Member,
+    /// A subscript or a generic type: `Object`, `Key`.
+    Index,
+    Name,
+    This,
+    Super,
+    /// Its name is the text between the quotes.
+    String,
+    Number,
+    True,
+    False,
+    Null,
+    /// A string made of `Item` parts.
+    Template,
+    /// An object, dict, struct literal or `json!` object: `Callee` (the struct), and `Entry` or `Spread` items.
+    Record,
+    /// `Value` under its name, or under a computed `Key`.
+    Entry,
+    /// `Value`.
+    Spread,
+    /// `Item`.
+    List,
+    /// `Condition`, `Then`, `Else`.
+    Branch,
+    /// `Value`, and an `Arm` for each `Item`.
+    Match,
+    /// `Target` (the patterns), `Condition`, `Body`.
+    Arm,
+    /// `Body`, and a `Catch` for each `Item`.
+    Try,
+    /// `Condition` (what it catches), `Body`.
+    Catch,
+    /// `Left`, `Right`.
+    Compare(Comparison),
+    /// `Value`.
+    Not,
+    /// `Item`.
+    And,
+    /// `||`, `??`, a union type or alternative patterns: `Item`.
+    Or,
+    /// `Value`, `Type`.
+    Cast,
+    /// `Value`.
+    Return,
+    /// `Value`.
+    Yield,
+    /// A throw, raise, or `continue`.
+    Exit,
+    Other,
+}
+
+impl Kind {
+    pub fn is_function(self) -> bool {
+        matches!(self, Self::Function | Self::Constructor | Self::Getter)
+    }
+
+    pub fn is_class(self) -> bool {
+        matches!(self, Self::Class | Self::Impl)
+    }
+}
+
+/// `a <= b` and `a > b` are lowered with their sides swapped.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Comparison {
+    Equal,
+    NotEqual,
+    In,
+    NotIn,
+    AtLeast,
+    Below,
+}
+
+/// What a node is to its parent.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Slot {
+    Statement,
+    Decorator,
+    Parameter,
+    Type,
+    Body,
+    Base,
+    Target,
+    Value,
+    Each,
+    Callee,
+    Argument,
+    Object,
+    Key,
+    Item,
+    Condition,
+    Then,
+    Else,
+    Left,
+    Right,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Data {
+    pub kind: Kind,
+    pub slot: Slot,
+    pub span: Range<u32>,
+    /// In the text, or past its end for a name that the source does not spell.
+    pub name: Range<u32>,
+    pub parent: u32,
+    /// One past the last descendant.
+    pub end: u32,
+}
+
+#[derive(Debug)]
+pub struct Tree {
+    pub text: String,
+    /// Byte ranges of test code among the source, whether or not it was lowered.
+    pub test_ranges: Vec<Range<usize>>,
+    /// Specifiers of modules that only tests import.
+    pub test_imports: Vec<String>,
+    /// The first byte of a part that was too broken to lower.
+    pub lost_from: Option<usize>,
+    pub(super) made_up_names: String,
+    pub(super) nodes: Vec<Data>,
+    pub(super) file: usize,
+    pub(super) first_id: usize,
+}
+
+impl Tree {
+    pub fn root(&self) -> Node<'_> {
+        Node { tree: self, index: 0 }
+    }
+
+    pub fn node_count(&self) -> usize {
+        self.nodes.len()
+    }
+
+    /// Places the tree among others, so that [`Node::id`] is unique across them.
+    pub fn number(&mut self, file: usize, first_id: usize) {
+        (self.file, self.first_id) = (file, first_id);
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Node<'a> {
+    tree: &'a Tree,
+    index: u32,
+}
+
+impl<'a> Node<'a> {
+    fn data(self) -> &'a Data {
+        &self.tree.nodes[self.index as usize]
+    }
+
+    fn at(self, index: u32) -> Self {
+        Self { tree: self.tree, index }
+    }
+
+    pub fn id(self) -> usize {
+        self.tree.first_id + self.index as usize
+    }
+
+    pub fn file(self) -> usize {
+        self.tree.file
+    }
+
+    pub fn root(self) -> Self {
+        self.at(0)
+    }
+
+    pub fn kind(self) -> Kind {
+        self.data().kind
+    }
+
+    pub fn slot(self) -> Slot {
+        self.data().slot
+    }
+
+    pub fn span(self) -> Range<usize> {
+        let span = &self.data().span;
+        span.start as usize..span.end as usize
+    }
+
+    pub fn text(self) -> &'a str {
+        self.tree.text.get(self.span()).unwrap_or_default()
+    }
+
+    /// Empty if it has none.
+    pub fn name(self) -> &'a str {
+        let (start, end) = (self.data().name.start as usize, self.data().name.end as usize);
+        let length = self.tree.text.len();
+        let name = match start.checked_sub(length) {
+            Some(offset) => self.tree.made_up_names.get(offset..end - length),
+            None => self.tree.text.get(start..end),
+        };
+        name.unwrap_or_default()
+    }
+
+    /// What a finding underlines: the name, not the statement.
+    pub fn focus(self) -> Range<usize> {
+        let name = self.data().name.start as usize..self.data().name.end as usize;
+        match self.kind() {
+            Kind::String => self.span(),
+            Kind::Call | Kind::Record if name.is_empty() => self.child(Slot::Callee).map_or(self.span(), Self::focus),
+            _ if name.is_empty() || name.start >= self.tree.text.len() => self.span(),
+            _ => name,
+        }
+    }
+
+    pub fn parent(self) -> Option<Self> {
+        (self.index > 0).then(|| self.at(self.data().parent))
+    }
+
+    /// The parent, if this node fills that slot of it.
+    pub fn parent_as(self, slot: Slot) -> Option<Self> {
+        self.parent().filter(|_| self.slot() == slot)
+    }
+
+    /// This node, then its parent, up to the root.
+    pub fn upward(self) -> impl Iterator<Item = Self> {
+        std::iter::successors(Some(self), |node| node.parent())
+    }
+
+    /// This node and everything below it.
+    pub fn subtree(self) -> impl Iterator<Item = Self> {
+        (self.index..self.data().end).map(move |index| self.at(index))
+    }
+
+    /// The ids of [`Self::subtree`].
+    pub fn ids(self) -> Range<usize> {
+        self.id()..self.tree.first_id + self.data().end as usize
+    }
+
+    pub fn contains(self, other: Self) -> bool {
+        self.ids().contains(&other.id())
+    }
+
+    pub fn children(self) -> impl Iterator<Item = Self> {
+        let end = self.data().end;
+        let within = move |index: u32| (index < end).then(|| self.at(index));
+        std::iter::successors(within(self.index + 1), move |child| within(child.data().end))
+    }
+
+    pub fn all(self, slot: Slot) -> impl Iterator<Item = Self> {
+        self.children().filter(move |child| child.slot() == slot)
+    }
+
+    pub fn child(self, slot: Slot) -> Option<Self> {
+        self.all(slot).next()
+    }
+
+    /// The arguments of a call that have no name.
+    pub fn positional(self) -> impl Iterator<Item = Self> {
+        self.all(Slot::Argument).filter(|argument| argument.kind() != Kind::Entry)
+    }
+
+    /// The last name of what a call calls, or of a generic type.
+    pub fn head_name(self) -> &'a str {
+        match self.kind() {
+            Kind::Call | Kind::Record => self.child(Slot::Callee).map_or("", Self::head_name),
+            Kind::Index => self.child(Slot::Object).map_or("", Self::head_name),
+            _ => self.name(),
+        }
+    }
+
+    /// What a method is called on.
+    pub fn receiver(self) -> Option<Self> {
+        self.child(Slot::Callee).filter(|callee| callee.kind() == Kind::Member)?.child(Slot::Object)
+    }
+
+    /// The nearest function around this node, not counting the node itself.
+    pub fn function(self) -> Option<Self> {
+        self.upward().skip(1).find(|node| node.kind().is_function())
+    }
+
+    /// The nearest class or `impl` around this node.
+    pub fn class(self) -> Option<Self> {
+        self.upward().skip(1).find(|node| node.kind().is_class())
+    }
+
+    /// The statement, field or item that this node is part of.
+    pub fn statement(self) -> Self {
+        let holds_statements = |kind| matches!(kind, Kind::Module | Kind::Block | Kind::Suite | Kind::Class);
+        self.upward().find(|node| node.parent().is_none_or(|parent| holds_statements(parent.kind()))).unwrap_or(self)
+    }
+
+    /// Whether it is part of a type annotation.
+    pub fn is_in_type(self) -> bool {
+        self.upward().take_while(|node| node.slot() != Slot::Body).any(|node| node.slot() == Slot::Type)
+    }
+
+    /// Whether it is part of an import or a re-export.
+    pub fn is_in_import(self) -> bool {
+        matches!(self.statement().kind(), Kind::Use | Kind::Glob)
+    }
+}
+
+impl PartialEq for Node<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        self.id() == other.id()
+    }
+}
+
+impl Eq for Node<'_> {}
+
+impl PartialOrd for Node<'_> {
+    fn partial_cmp(&self, other: &Self) -> Option<std::cmp::Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl Ord for Node<'_> {
+    fn cmp(&self, other: &Self) -> std::cmp::Ordering {
+        self.id().cmp(&other.id())
+    }
+}
+
+impl Hash for Node<'_> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.id().hash(state);
+    }
+}
+
+/// The subtree on one line, as `Call(Callee:Name f, Argument:String x)`.
+impl fmt::Debug for Node<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:?}", self.kind())?;
+        if !self.name().is_empty() {
+            write!(f, " {}", self.name())?;
+        }
+        let children: Vec<_> = self.children().map(|child| format!("{:?}:{child:?}", child.slot())).collect();
+        if children.is_empty() { Ok(()) } else { write!(f, "({})", children.join(", ")) }
+    }
+}

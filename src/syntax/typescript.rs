@@ -1,0 +1,467 @@
+//! Lowers TypeScript and JavaScript.
+
+use std::ops::Range;
+use std::path::Path;
+use std::sync::LazyLock;
+
+use super::Refusal;
+use super::builder::{Builder, Label};
+use super::concrete::{Concrete, Grammar, Lowering, label_of};
+use super::imports::THIS_MODULE;
+use super::tree::{Kind, Slot};
+
+static TYPESCRIPT: LazyLock<Grammar> = LazyLock::new(|| Grammar::new(tree_sitter_typescript::LANGUAGE_TYPESCRIPT));
+static TSX: LazyLock<Grammar> = LazyLock::new(|| Grammar::new(tree_sitter_typescript::LANGUAGE_TSX));
+
+pub fn lower(path: &Path, text: &str) -> Result<Builder, Refusal> {
+    // `<T>x` derails the TSX grammar, which suits everything else, plain JavaScript included.
+    let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
+    let grammar = if ["ts", "mts", "cts"].iter().any(|plain| extension == *plain) { &TYPESCRIPT } else { &TSX };
+    let parsed = grammar.parse(text)?;
+    let mut lowering = TypeScript { text, out: Builder::new(text) };
+    lowering.lower_children(parsed.root(), Slot::Statement);
+    Ok(lowering.out)
+}
+
+struct TypeScript<'t> {
+    text: &'t str,
+    out: Builder,
+}
+
+fn unquoted(string: Concrete) -> Range<usize> {
+    let Range { start, end } = string.range();
+    start + 1..end.saturating_sub(1).max(start + 1)
+}
+
+/// The name of a property, which may be quoted. A computed one has none.
+fn property_label(key: Option<Concrete>) -> Label<'static> {
+    match key {
+        Some(key) if key.kind() == "string" => Label::At(unquoted(key)),
+        Some(key) if key.kind() == "computed_property_name" => Label::None,
+        key => label_of(key),
+    }
+}
+
+impl Lowering for TypeScript<'_> {
+    fn out(&mut self) -> &mut Builder {
+        &mut self.out
+    }
+
+    fn lower(&mut self, node: Concrete, slot: Slot) {
+        let range = node.range();
+        match node.kind() {
+            "identifier" | "type_identifier" | "shorthand_property_identifier" => self.name(node, slot),
+            "this" | "this_type" => self.out.leaf(Kind::This, slot, range, Label::None),
+            "super" => self.out.leaf(Kind::Super, slot, range, Label::None),
+            "string" => self.out.leaf(Kind::String, slot, range, Label::At(unquoted(node))),
+            "string_fragment" => self.out.word(Kind::String, slot, range),
+            "number" => self.out.word(Kind::Number, slot, range),
+            "true" => self.out.leaf(Kind::True, slot, range, Label::None),
+            "false" => self.out.leaf(Kind::False, slot, range, Label::None),
+            "null" | "undefined" => self.out.leaf(Kind::Null, slot, range, Label::None),
+            "template_string" if node.of_kind("template_substitution").next().is_none() => {
+                self.out.leaf(Kind::String, slot, range, Label::At(unquoted(node)));
+            }
+            "template_string" => self.group(Kind::Template, node, slot, Slot::Item),
+
+            "expression_statement" | "parenthesized_expression" | "await_expression" | "non_null_expression"
+            | "template_substitution" | "type_annotation" | "parenthesized_type" | "array_type" | "readonly_type"
+            | "type_query" | "else_clause" | "computed_property_name" | "decorator" | "lexical_declaration"
+            | "variable_declaration" | "ambient_declaration" | "class_body" | "interface_body" | "ERROR" => {
+                self.lower_children(node, slot);
+            }
+            "as_expression" | "satisfies_expression" | "type_assertion" => self.cast(node, slot),
+            "member_expression" | "nested_identifier" if node.text(self.text) == "module.exports" => {
+                self.out.leaf(Kind::Import, slot, range, Label::MadeUp(THIS_MODULE));
+            }
+            "member_expression" | "nested_identifier" => {
+                self.shaped(Kind::Member, node, slot, label_of(node.field("property")), &[("object", Slot::Object)]);
+            }
+            "nested_type_identifier" => {
+                self.shaped(Kind::Member, node, slot, label_of(node.field("name")), &[("module", Slot::Object)]);
+            }
+            "subscript_expression" => {
+                self.shaped(Kind::Index, node, slot, Label::None, &[("object", Slot::Object), ("index", Slot::Key)]);
+            }
+            "generic_type" => {
+                self.out.open(Kind::Index, slot, range, Label::None);
+                self.lower_field(node, "name", Slot::Object);
+                node.fields("type_arguments").for_each(|arguments| self.lower_children(arguments, Slot::Key));
+                self.out.close();
+            }
+            "lookup_type" => {
+                self.out.open(Kind::Member, slot, range, self.looked_up(node));
+                node.first().into_iter().for_each(|object| self.lower(object, Slot::Object));
+                self.out.close();
+            }
+            "call_expression" | "new_expression" => self.call(node, slot),
+            "object" => self.record(node, slot),
+            "array" | "tuple_type" => self.group(Kind::List, node, slot, Slot::Item),
+            "spread_element" => self.group(Kind::Spread, node, slot, Slot::Value),
+            "union_type" | "intersection_type" => self.group(Kind::Or, node, slot, Slot::Item),
+            "binary_expression" => {
+                let operator = node.field("operator").map_or("", Concrete::kind);
+                self.binary(node, slot, operator, [node.field("left"), node.field("right")]);
+            }
+            "unary_expression" => self.unary(node, slot),
+            "update_expression" => self.shaped(Kind::Assign, node, slot, Label::None, &[("argument", Slot::Target)]),
+            "assignment_expression" | "augmented_assignment_expression" => self.assignment(node, slot),
+
+            "variable_declarator" | "public_field_definition" | "property_signature" | "enum_assignment" => {
+                self.binding(node, &[("type", Slot::Type), ("value", Slot::Value)]);
+            }
+            "type_alias_declaration" => self.binding(node, &[("value", Slot::Type)]),
+            "function_declaration" | "generator_function_declaration" | "function_expression" | "generator_function"
+            | "arrow_function" | "method_definition" | "method_signature" | "abstract_method_signature"
+            | "function_type" => self.function(node, slot),
+            "object_type" => match node.of_kind("index_signature").next() {
+                Some(signature) => self.lower_field(signature, "type", slot),
+                None => self.group(Kind::Class, node, slot, Slot::Statement),
+            },
+            "class_declaration" | "abstract_class_declaration" | "class" | "interface_declaration"
+            | "enum_declaration" => self.class(node, slot),
+            "internal_module" | "module" => {
+                self.out.open(Kind::Module, slot, range, label_of(node.field("name")));
+                node.fields("body").for_each(|body| self.lower_children(body, Slot::Statement));
+                self.out.close();
+            }
+            "import_statement" => self.import(node),
+            "export_statement" => self.export(node),
+
+            "statement_block" | "for_statement" => self.group(Kind::Block, node, slot, Slot::Statement),
+            "if_statement" | "ternary_expression" => {
+                let parts = [("condition", Slot::Condition), ("consequence", Slot::Then), ("alternative", Slot::Else)];
+                self.shaped(Kind::Branch, node, slot, Label::None, &parts);
+            }
+            "switch_statement" => self.switch(node, slot),
+            "try_statement" => {
+                let parts = [("body", Slot::Body), ("handler", Slot::Item), ("finalizer", Slot::Statement)];
+                self.shaped(Kind::Try, node, slot, Label::None, &parts);
+            }
+            "catch_clause" => {
+                self.out.open(Kind::Catch, slot, range, Label::None);
+                node.fields("parameter").for_each(|error| self.pattern(error, Slot::Target));
+                self.lower_field(node, "body", Slot::Body);
+                self.out.close();
+            }
+            "for_in_statement" => {
+                self.out.open(Kind::Block, slot, range, Label::None);
+                self.out.open(Kind::Binding, Slot::Statement, 0..0, Label::None);
+                node.fields("left").for_each(|left| self.pattern(left, Slot::Target));
+                self.lower_field(node, "right", Slot::Each);
+                self.out.close();
+                self.lower_field(node, "body", Slot::Body);
+                self.out.close();
+            }
+            "return_statement" => self.group(Kind::Return, node, slot, Slot::Value),
+            "yield_expression" => self.group(Kind::Yield, node, slot, Slot::Value),
+            "throw_statement" | "continue_statement" => self.group(Kind::Exit, node, slot, Slot::Value),
+
+            "escape_sequence" | "type_parameters" | "function_signature" | "empty_statement" => {}
+            "literal_type" | "regex" => self.out.leaf(Kind::Other, slot, range, Label::None),
+            _ => self.group(Kind::Other, node, slot, Slot::Item),
+        }
+    }
+}
+
+impl TypeScript<'_> {
+    fn name(&mut self, node: Concrete, slot: Slot) {
+        match node.text(self.text) {
+            "exports" => self.out.leaf(Kind::Import, slot, node.range(), Label::MadeUp(THIS_MODULE)),
+            _ => self.out.word(Kind::Name, slot, node.range()),
+        }
+    }
+
+    /// The `b` of the type `A["b"]`.
+    fn looked_up(&self, node: Concrete) -> Label<'static> {
+        property_label(node.of_kind("literal_type").next().and_then(Concrete::first))
+    }
+
+    fn cast(&mut self, node: Concrete, slot: Slot) {
+        let (value, to) = match (node.children().next(), node.children().nth(1)) {
+            (Some(arguments), Some(value)) if node.kind() == "type_assertion" => (value, arguments.first()),
+            (Some(value), to) => (value, to),
+            _ => return,
+        };
+        let names_a_type = |to: &Concrete| matches!(to.kind(), "type_identifier" | "nested_type_identifier");
+        let Some(to) = to.filter(names_a_type) else { return self.lower(value, slot) };
+        self.out.open(Kind::Cast, slot, node.range(), Label::None);
+        self.lower(value, Slot::Value);
+        self.lower(to, Slot::Type);
+        self.out.close();
+    }
+
+    fn unary(&mut self, node: Concrete, slot: Slot) {
+        let argument = node.field("argument").map_or("", Concrete::kind);
+        match node.field("operator").map_or("", Concrete::kind) {
+            "!" => self.shaped(Kind::Not, node, slot, Label::None, &[("argument", Slot::Value)]),
+            "-" if argument == "number" => self.out.word(Kind::Number, slot, node.range()),
+            "void" if argument == "number" => self.out.leaf(Kind::Null, slot, node.range(), Label::None),
+            _ => self.shaped(Kind::Other, node, slot, Label::None, &[("argument", Slot::Item)]),
+        }
+    }
+
+    fn call(&mut self, node: Concrete, slot: Slot) {
+        let mut callee = node.field("function").or(node.field("constructor"));
+        // The grammar reads `await f<T>(x)` as a call of `await f`, and likewise `!f<T>(x)`.
+        if let Some(prefixed) = callee.filter(|callee| callee.kind() == "unary_expression") {
+            callee = prefixed.field("argument");
+        }
+        let arguments = node.field("arguments");
+        let specifier = arguments.and_then(Concrete::first).filter(|first| first.kind() == "string");
+        if let (Some(callee), Some(specifier)) = (callee, specifier)
+            && matches!(callee.text(self.text), "require" | "import")
+        {
+            return self.required(node, slot, specifier);
+        }
+        self.out.open(Kind::Call, slot, node.range(), Label::None);
+        callee.into_iter().for_each(|callee| self.lower(callee, Slot::Callee));
+        arguments.into_iter().for_each(|arguments| self.lower_children(arguments, Slot::Argument));
+        self.out.close();
+    }
+
+    /// `require("m")` is the module, or what it assigned to `module.exports`.
+    fn required(&mut self, node: Concrete, slot: Slot, specifier: Concrete) {
+        self.out.open(Kind::Or, slot, node.range(), Label::None);
+        self.imported(Slot::Item, specifier, None);
+        self.imported(Slot::Item, specifier, Some(Label::MadeUp("default")));
+        self.out.close();
+    }
+
+    fn imported(&mut self, slot: Slot, specifier: Concrete, member: Option<Label>) {
+        let module = Label::At(unquoted(specifier));
+        let Some(member) = member else { return self.out.leaf(Kind::Import, slot, specifier.range(), module) };
+        self.out.open(Kind::Member, slot, specifier.range(), member);
+        self.out.leaf(Kind::Import, Slot::Object, specifier.range(), module);
+        self.out.close();
+    }
+
+    fn open_use(&mut self, node: Concrete, local: Label) {
+        self.out.open(Kind::Use, Slot::Statement, node.range(), Label::None);
+        self.out.leaf(Kind::Declare, Slot::Target, node.range(), local);
+    }
+
+    fn import_as(&mut self, local: Option<Concrete>, specifier: Option<Concrete>, member: Option<Label>) {
+        let (Some(local), Some(specifier)) = (local, specifier) else { return };
+        self.open_use(local, property_label(Some(local)));
+        self.imported(Slot::Value, specifier, member);
+        self.out.close();
+    }
+
+    /// The entries of `{ a, b as c }` in an import or an export.
+    fn specifiers(&mut self, list: Concrete, source: Option<Concrete>) {
+        for entry in list.children() {
+            let (name, alias) = (entry.field("name"), entry.field("alias"));
+            if source.is_some() {
+                self.import_as(alias.or(name), source, Some(property_label(name)));
+            } else if alias.is_some() {
+                self.open_use(entry, property_label(alias));
+                self.lower_field(entry, "name", Slot::Value);
+                self.out.close();
+            }
+        }
+    }
+
+    fn import(&mut self, node: Concrete) {
+        let source = node.field("source");
+        for clause in node.of_kind("import_require_clause") {
+            self.import_as(clause.first(), clause.field("source"), None);
+        }
+        for part in node.of_kind("import_clause").flat_map(Concrete::children) {
+            match part.kind() {
+                "identifier" => self.import_as(Some(part), source, Some(Label::MadeUp("default"))),
+                "namespace_import" => self.import_as(part.first(), source, None),
+                _ => self.specifiers(part, source),
+            }
+        }
+    }
+
+    fn export(&mut self, node: Concrete) {
+        let source = node.field("source");
+        if let Some(list) = node.of_kind("export_clause").next() {
+            self.specifiers(list, source);
+        } else if let Some(namespace) = node.of_kind("namespace_export").next() {
+            self.import_as(namespace.first(), source, None);
+        } else if let Some(source) = source {
+            self.out.open(Kind::Glob, Slot::Statement, node.range(), Label::None);
+            self.imported(Slot::Value, source, None);
+            self.out.close();
+        } else if let Some(declaration) = node.field("declaration") {
+            self.lower_field(node, "decorator", Slot::Statement);
+            self.lower(declaration, Slot::Statement);
+            if self.text.get(node.range().start..declaration.range().start).is_some_and(|s| s.contains("default")) {
+                self.open_use(declaration, Label::MadeUp("default"));
+                self.lower_field(declaration, "name", Slot::Value);
+                self.out.close();
+            }
+        } else {
+            self.default_export(node, node.children().last());
+        }
+    }
+
+    fn default_export(&mut self, node: Concrete, value: Option<Concrete>) {
+        self.out.open(Kind::Binding, Slot::Statement, node.range(), Label::None);
+        self.out.leaf(Kind::Declare, Slot::Target, node.range(), Label::MadeUp("default"));
+        value.into_iter().for_each(|value| self.lower(value, Slot::Value));
+        self.out.close();
+    }
+
+    fn assignment(&mut self, node: Concrete, slot: Slot) {
+        let Some(left) = node.field("left") else { return };
+        if left.text(self.text) == "module.exports" {
+            self.default_export(node, node.field("right"));
+            self.out.open(Kind::Glob, Slot::Statement, left.range(), Label::None);
+            self.out.leaf(Kind::Name, Slot::Value, left.range(), Label::MadeUp("default"));
+            return self.out.close();
+        }
+        self.out.open(Kind::Assign, slot, node.range(), Label::None);
+        self.destructure(left, Slot::Target, Kind::Name);
+        self.lower_field(node, "right", Slot::Value);
+        self.out.close();
+    }
+
+    fn record(&mut self, node: Concrete, slot: Slot) {
+        self.out.open(Kind::Record, slot, node.range(), Label::None);
+        for item in node.children() {
+            let key = match item.kind() {
+                "pair" => item.field("key"),
+                "method_definition" => item.field("name"),
+                "shorthand_property_identifier" => Some(item),
+                _ => {
+                    self.lower(item, Slot::Item);
+                    continue;
+                }
+            };
+            self.out.open(Kind::Entry, Slot::Item, item.range(), property_label(key));
+            if let Some(key) = key.filter(|key| matches!(key.kind(), "string" | "computed_property_name")) {
+                self.lower(key, Slot::Key);
+            }
+            self.lower(item.field("value").unwrap_or(item), Slot::Value);
+            self.out.close();
+        }
+        self.out.close();
+    }
+
+    fn binding(&mut self, node: Concrete, parts: &[(&'static str, Slot)]) {
+        self.out.open(Kind::Binding, Slot::Statement, node.range(), Label::None);
+        node.fields("name").for_each(|name| self.pattern(name, Slot::Target));
+        self.lower_field(node, "decorator", Slot::Decorator);
+        parts.iter().for_each(|&(field, slot)| self.lower_field(node, field, slot));
+        self.out.close();
+    }
+
+    fn pattern(&mut self, node: Concrete, slot: Slot) {
+        self.destructure(node, slot, Kind::Declare);
+    }
+
+    /// `names` is what the plain names in the pattern are: declared here, or assigned to.
+    fn destructure(&mut self, node: Concrete, slot: Slot, names: Kind) {
+        match node.kind() {
+            "identifier" | "type_identifier" | "property_identifier" | "private_property_identifier"
+            | "shorthand_property_identifier_pattern" => self.out.word(names, slot, node.range()),
+            "rest_pattern" => node.children().for_each(|inner| self.destructure(inner, slot, names)),
+            "assignment_pattern" | "object_assignment_pattern" => {
+                self.out.open(Kind::Binding, slot, node.range(), Label::None);
+                node.fields("left").for_each(|left| self.destructure(left, Slot::Target, names));
+                self.lower_field(node, "right", Slot::Value);
+                self.out.close();
+            }
+            "array_pattern" => {
+                self.out.open(Kind::List, slot, node.range(), Label::None);
+                node.children().for_each(|item| self.destructure(item, Slot::Item, names));
+                self.out.close();
+            }
+            "object_pattern" => {
+                self.out.open(Kind::Record, slot, node.range(), Label::None);
+                for item in node.children() {
+                    if item.kind() == "rest_pattern" {
+                        self.destructure(item, Slot::Item, names);
+                        continue;
+                    }
+                    let key = item.field("key").or(item.field("left")).unwrap_or(item);
+                    self.out.open(Kind::Entry, Slot::Item, item.range(), property_label(Some(key)));
+                    self.destructure(item.field("value").unwrap_or(item), Slot::Target, names);
+                    self.out.close();
+                }
+                self.out.close();
+            }
+            _ => self.lower(node, slot),
+        }
+    }
+
+    fn function(&mut self, node: Concrete, slot: Slot) {
+        let name = node.field("name");
+        let modifiers = name.and_then(|name| self.text.get(node.range().start..name.range().start)).unwrap_or_default();
+        let kind = match name.map(|name| name.text(self.text)) {
+            Some("constructor") => Kind::Constructor,
+            _ if modifiers.split_whitespace().any(|word| word == "get") => Kind::Getter,
+            _ => Kind::Function,
+        };
+        self.out.open(kind, slot, node.range(), property_label(name));
+        let parameters = node.fields("parameter").chain(node.fields("parameters").flat_map(Concrete::children));
+        for parameter in parameters {
+            let pattern = parameter.field("pattern").unwrap_or(parameter);
+            if pattern.kind() == "this" {
+                continue;
+            }
+            self.out.open(Kind::Parameter, Slot::Parameter, parameter.range(), Label::None);
+            self.pattern(pattern, Slot::Target);
+            self.lower_field(parameter, "type", Slot::Type);
+            self.lower_field(parameter, "value", Slot::Value);
+            self.out.close();
+            let modifiers = self.text.get(parameter.range().start..pattern.range().start).unwrap_or_default();
+            if kind == Kind::Constructor && !modifiers.is_empty() {
+                self.parameter_property(pattern.range());
+            }
+        }
+        self.lower_field(node, "return_type", Slot::Type);
+        self.lower_field(node, "body", Slot::Body);
+        self.out.close();
+    }
+
+    /// `constructor(private x)` stands for `this.x = x`.
+    fn parameter_property(&mut self, name: Range<usize>) {
+        self.out.open(Kind::Assign, Slot::Statement, name.clone(), Label::None);
+        self.out.open(Kind::Member, Slot::Target, name.clone(), Label::At(name.clone()));
+        self.out.leaf(Kind::This, Slot::Object, name.clone(), Label::None);
+        self.out.close();
+        self.out.word(Kind::Name, Slot::Value, name);
+        self.out.close();
+    }
+
+    fn class(&mut self, node: Concrete, slot: Slot) {
+        self.out.open(Kind::Class, slot, node.range(), label_of(node.field("name")));
+        self.lower_field(node, "decorator", Slot::Decorator);
+        let clauses = node.of_kind("class_heritage").flat_map(Concrete::children);
+        for clause in clauses.chain(node.of_kind("extends_type_clause")) {
+            for base in clause.children().filter(|base| base.kind() != "type_arguments") {
+                self.lower(if base.kind() == "generic_type" { base.first().unwrap_or(base) } else { base }, Slot::Base);
+            }
+        }
+        node.fields("body").for_each(|body| self.lower_children(body, Slot::Statement));
+        self.out.close();
+    }
+
+    fn switch(&mut self, node: Concrete, slot: Slot) {
+        self.out.open(Kind::Match, slot, node.range(), Label::None);
+        self.lower_field(node, "value", Slot::Value);
+        let mut falling_through = false;
+        for case in node.fields("body").flat_map(Concrete::children) {
+            if !falling_through {
+                self.out.open(Kind::Arm, Slot::Item, case.range(), Label::None);
+            }
+            self.lower_field(case, "value", Slot::Target);
+            falling_through = case.field("body").is_none();
+            if !falling_through {
+                self.out.open(Kind::Suite, Slot::Body, 0..0, Label::None);
+                self.lower_field(case, "body", Slot::Statement);
+                self.out.close();
+                self.out.close();
+            }
+        }
+        if falling_through {
+            self.out.close();
+        }
+        self.out.close();
+    }
+}
