@@ -1,0 +1,150 @@
+//! What a file or folder is, by the naming conventions of each language.
+
+use std::path::Path;
+
+use super::folders::{name_of, parent_of};
+use super::{Language, Scope, lockfile};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Source(Language),
+    /// Declarations and bundles: source by their extension, but written by a tool.
+    Derived(Language),
+    Manifest(Language),
+    ForeignManifest(&'static str),
+    Deployment,
+    /// Lockfiles and workspace settings, which are read when a package needs them.
+    Supporting,
+}
+
+#[rustfmt::skip]
+const NEVER_SOURCE: &[&str] = &[
+    // Dependencies
+    "node_modules", "bower_components", "jspm_packages", "site-packages", "dist-packages", "__pypackages__", "_vendor",
+    ".yarn", ".pnpm-store", ".venv", ".eggs", ".pixi", ".conda", ".cargo", ".rustup", ".terraform",
+    // Version control
+    ".git", ".hg", ".svn", ".jj",
+    // Caches and the output of particular tools
+    "__pycache__", ".cache", ".mypy_cache", ".pytest_cache", ".ruff_cache", ".tox", ".nox", ".ipynb_checkpoints",
+    ".next", ".nuxt", ".output", ".svelte-kit", ".angular", ".astro", ".docusaurus", ".parcel-cache", ".turbo", ".nx",
+    ".vite", ".vercel", ".wrangler", ".serverless", ".aws-sam", ".nyc_output", ".vscode-test", ".gradle", ".smithery",
+    "cdk.out", "htmlcov", "storybook-static",
+];
+
+#[rustfmt::skip]
+const TEST_FOLDERS: &[&str] = &[
+    "test", "tests", "__tests__", "__test__", "__mocks__", "__fixtures__", "testing", "testdata", "test-utils",
+    "test_utils", "e2e", "fixture", "fixtures", "example", "examples", "benches",
+];
+
+/// These hold no product code beside it, but within it they are features like any other.
+const SIDE_FOLDERS: &[&str] = &["doc", "docs", "sample", "samples", "bench", "benchmark", "benchmarks"];
+
+pub fn kind(path: &Path) -> Option<Kind> {
+    let name = path.file_name()?.to_string_lossy();
+    match &*name {
+        "package.json" => return Some(Kind::Manifest(Language::TypeScript)),
+        "Cargo.toml" => return Some(Kind::Manifest(Language::Rust)),
+        "pyproject.toml" | "setup.cfg" => return Some(Kind::Manifest(Language::Python)),
+        "pnpm-workspace.yaml" | ".yarnrc.yml" => return Some(Kind::Supporting),
+        name if lockfile::is_lockfile(name) => return Some(Kind::Supporting),
+        _ => {}
+    }
+    let name = name.to_ascii_lowercase();
+    let (stem, extension) = name.rsplit_once('.').unwrap_or((&name, ""));
+    Some(match (stem, extension) {
+        (_, "ts" | "mts" | "cts") if stem.ends_with(".d") => Kind::Derived(Language::TypeScript),
+        (_, "js" | "mjs" | "cjs")
+            if stem.ends_with(".min") || stem.ends_with(".bundle") || stem.starts_with(".pnp") =>
+        {
+            Kind::Derived(Language::TypeScript)
+        }
+        (_, "ts" | "tsx" | "mts" | "cts" | "js" | "jsx" | "mjs" | "cjs") => Kind::Source(Language::TypeScript),
+        (_, "py" | "pyw") => Kind::Source(Language::Python),
+        (_, "rs") => Kind::Source(Language::Rust),
+        (_, "txt") if stem.starts_with("requirements") || stem.ends_with("requirements") => {
+            Kind::Manifest(Language::Python)
+        }
+        (_, "txt") if name_of(parent_of(path)) == "requirements" => Kind::Manifest(Language::Python),
+        ("go", "mod") => Kind::ForeignManifest("Go"),
+        (_, "csproj") => Kind::ForeignManifest("C#"),
+        ("pom", "xml") | ("build", "gradle") => Kind::ForeignManifest("Java"),
+        ("build.gradle", "kts") => Kind::ForeignManifest("Kotlin"),
+        (_, "yaml" | "yml" | "conf" | "tf" | "tfvars" | "hcl" | "bicep" | "nginx") | ("caddyfile", _) => {
+            Kind::Deployment
+        }
+        (_, "template" | "tmpl" | "tpl" | "j2")
+            if [".conf", ".cfg", ".yaml", ".yml"].iter().any(|end| stem.ends_with(end)) =>
+        {
+            Kind::Deployment
+        }
+        (_, "cfg" | "toml" | "") if is_named_for_a_proxy(path) => Kind::Deployment,
+        _ => return None,
+    })
+}
+
+fn is_named_for_a_proxy(path: &Path) -> bool {
+    let (name, folder) = (name_of(path), name_of(parent_of(path)));
+    matches!(folder, "sites-available" | "sites-enabled")
+        || (path.extension().is_some()
+            && ["haproxy", "traefik"].iter().any(|proxy| name.contains(proxy) || folder == *proxy))
+}
+
+/// Whether a folder holds dependencies, caches or build output. `at_top` says that the walk began in its parent.
+pub fn is_pruned(folder: &Path, at_top: bool) -> bool {
+    let name = name_of(folder);
+    let parent = parent_of(folder);
+    let is_rust_module = || folder.join("mod.rs").exists() || folder.with_extension("rs").exists() && name != "build";
+    let is_module =
+        || is_python_package(folder) || is_python_package(parent) || name_of(parent) == "src" || is_rust_module();
+    // Tools write their output beside the manifest. Deeper down, `commands/build` is the code of a command.
+    let is_beside_manifest = || {
+        ["package.json", "tsconfig.json", "pyproject.toml", "setup.py", "Cargo.toml"]
+            .iter()
+            .any(|name| parent.join(name).exists())
+    };
+    let by_name = match name {
+        "vendor" | "vendored" | "third_party" => !is_rust_module(),
+        "dist" => !is_module(),
+        "build" | "_build" | "out" | "target" | "coverage" => (at_top || is_beside_manifest()) && !is_module(),
+        _ => NEVER_SOURCE.contains(&name),
+    };
+    by_name || folder.join("pyvenv.cfg").exists()
+}
+
+fn is_python_package(folder: &Path) -> bool {
+    folder.join("__init__.py").exists()
+}
+
+/// Judges only by the names below `top`, so that what was asked for is audited wherever it lies.
+pub fn scope(top: &Path, file: &Path) -> Scope {
+    let below_top = file.ancestors().take_while(|path| path.as_os_str().len() > top.as_os_str().len());
+    let mut names = below_top.map(|path| (path, name_of(path).to_ascii_lowercase()));
+    let is_test = names.next().is_some_and(|(_, name)| is_test_file(&name))
+        || names.any(|(folder, name)| {
+            TEST_FOLDERS.contains(&&*name)
+                || name.ends_with("-tests")
+                || name.ends_with("_tests")
+                || SIDE_FOLDERS.contains(&&*name) && !is_within_product(top, folder)
+        });
+    if is_test { Scope::Test } else { Scope::Source }
+}
+
+fn is_within_product(top: &Path, folder: &Path) -> bool {
+    let mut above = folder.ancestors().skip(1).take_while(|above| above.starts_with(top));
+    above.any(|above| matches!(name_of(above), "src" | "lib")) || is_python_package(parent_of(folder))
+}
+
+fn is_test_file(name: &str) -> bool {
+    let (stem, extension) = name.rsplit_once('.').unwrap_or((name, ""));
+    let is_script = !matches!(extension, "py" | "rs");
+    match stem.rfind(['.', '_', '-']).map(|at| stem.split_at(at).1) {
+        _ if stem.starts_with("test_") || matches!(stem, "conftest" | "tests") => true,
+        // Elsewhere `test.py` and `test.ts` are as often a `test` command.
+        None => name == "test.rs",
+        Some(".test" | "_test" | "-test" | ".tests" | "_tests" | "-tests") => true,
+        // `openapi_spec.py` and `tool-spec.ts` are about specifications.
+        Some(".spec" | ".bench" | ".e2e" | ".stories") => is_script,
+        Some(_) => stem.ends_with(".e2e-spec") || stem.ends_with(".test-d"),
+    }
+}

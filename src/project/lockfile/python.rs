@@ -1,0 +1,38 @@
+//! `uv.lock`, `poetry.lock` and `pdm.lock`, which all list `[[package]]` tables and differ in the details.
+
+use super::{Lockfile, Release};
+use crate::project::Source;
+use crate::project::document::{self, Node};
+use crate::project::manifest::{name_in, normalise};
+
+pub fn parse(text: &str) -> Result<Lockfile, String> {
+    let mut lockfile = Lockfile::default();
+    for package in document::toml(text)?["package"].items() {
+        let Some(name) = package["name"].text().map(normalise) else { continue };
+        if package["source"].has("editable") || package["source"].has("virtual") {
+            lockfile.add_member(&name);
+        }
+        let extras = package["optional-dependencies"].entries().map(|(_, list)| list);
+        let needs = extras.chain([&package["dependencies"]]).flat_map(names).map(normalise);
+        lockfile.add(&name, Release::new(package["version"].text(), source(package)), needs);
+    }
+    Ok(lockfile)
+}
+
+/// Poetry has a table by name, uv a list of tables, and PDM a list of requirements.
+fn names(needs: &Node) -> impl Iterator<Item = &str> {
+    needs.keys().chain(needs.items().iter().filter_map(|need| need["name"].text().or(need.text().map(name_in))))
+}
+
+/// Poetry names the kind in `source.type`. uv makes it a key of `source`, and PDM of the package.
+fn source(package: &Node) -> Source {
+    let source = &package["source"];
+    let is = |kind: &&str| source["type"].text().map_or(source.has(kind) || package.has(kind), |named| named == *kind);
+    if ["git", "url"].iter().any(is) {
+        Source::Git
+    } else if ["path", "directory", "file", "editable", "virtual"].iter().any(is) {
+        Source::Path
+    } else {
+        Source::Registry
+    }
+}

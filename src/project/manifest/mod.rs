@@ -1,0 +1,103 @@
+//! Recognises manifests, and reads a package's name and declared dependencies from them.
+
+mod cargo;
+mod npm;
+mod pep508;
+mod pip;
+mod python;
+mod setuptools;
+mod tsconfig;
+
+use std::path::{Path, PathBuf};
+
+use super::classify::{self, Kind};
+use super::folders::{name_of, parent_of};
+use super::read::opens_with;
+use super::store::{Reader, Store};
+use super::{Dependency, Language, Package};
+
+pub use npm::{source_of, split_name};
+pub use pep508::{name_in, normalise};
+
+#[derive(Clone, Debug)]
+pub struct Declaration {
+    pub dependency: Dependency,
+    pub role: Role,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// In the package's own manifest.
+    Requirement,
+    /// In a pip requirements file, which may pin what another manifest leaves open.
+    Installed,
+    /// In a pip constraints file, which pins a version but installs nothing.
+    Constraint,
+    /// In the header of a script, which runs in an environment of its own.
+    Script,
+    /// In the manifest of the workspace's root, which is this folder.
+    WorkspaceRoot(PathBuf),
+}
+
+impl Role {
+    fn of(self, dependency: Dependency) -> Declaration {
+        Declaration { dependency, role: self }
+    }
+}
+
+/// The root and language of the package that `path` is a manifest of.
+pub fn governs(path: &Path, kind: Kind) -> Option<(&Path, Language)> {
+    let folder = parent_of(path);
+    match (name_of(path), kind) {
+        // Many a `setup.py` is an ordinary module, and many a `setup.cfg` only configures a linter.
+        ("setup.py", _) => opens_with(path, &["setuptools", "distutils"]).then_some((folder, Language::Python)),
+        ("setup.cfg", _) => opens_with(path, &["[metadata]", "[options"]).then_some((folder, Language::Python)),
+        (name, Kind::Manifest(language)) if name.ends_with(".txt") && name_of(folder) == "requirements" => {
+            Some((parent_of(folder), language))
+        }
+        (_, Kind::Manifest(language)) => Some((folder, language)),
+        _ => None,
+    }
+}
+
+/// The manifests of the package whose root is `folder`, if there is one.
+pub fn in_folder(folder: &Path, language: Language) -> Vec<PathBuf> {
+    let candidates = match language {
+        Language::TypeScript => vec![folder.join("package.json")],
+        Language::Rust => vec![folder.join("Cargo.toml")],
+        Language::Python => {
+            let listings = [folder.read_dir(), folder.join("requirements").read_dir()];
+            listings.into_iter().flatten().flatten().flatten().map(|entry| entry.path()).collect()
+        }
+    };
+    let is_manifest =
+        |path: &PathBuf| classify::kind(path).and_then(|kind| governs(path, kind)) == Some((folder, language));
+    candidates.into_iter().filter(|path| is_manifest(path) && path.is_file()).collect()
+}
+
+/// Orders a package's manifests, the most authoritative first.
+pub fn rank(path: &Path) -> usize {
+    let order = ["pyproject.toml", "setup.cfg", "setup.py", "requirements.txt"];
+    order.iter().position(|name| *name == name_of(path)).unwrap_or(order.len())
+}
+
+/// Fills in what the manifests say of the package itself. A broken one is reported with the dependencies.
+pub fn describe(store: &Store, package: &mut Package) {
+    let reader = &mut store.reader();
+    match package.language {
+        Language::TypeScript => {
+            npm::describe(reader, package);
+            package.aliases = tsconfig::aliases(reader, &package.root.absolute);
+        }
+        Language::Python => python::describe(reader, package),
+        Language::Rust => cargo::describe(reader, package),
+    }
+}
+
+pub fn declarations(reader: &mut Reader, package: &Package) -> Vec<Declaration> {
+    match package.language {
+        Language::TypeScript => npm::declarations(reader, package),
+        Language::Python => python::declarations(reader, package),
+        Language::Rust => cargo::declarations(reader, package),
+    }
+}

@@ -1,0 +1,120 @@
+//! `package.json`, with the workspaces and catalogs of npm, pnpm, Yarn and Bun.
+
+use std::path::Path;
+
+use super::{Declaration, Role};
+use crate::project::document::{Document, Node};
+use crate::project::folders::{join, parent_of};
+use crate::project::store::Reader;
+use crate::project::{Dependency, Language, Package, Source};
+
+const SECTIONS: [&str; 4] = ["dependencies", "optionalDependencies", "peerDependencies", "devDependencies"];
+
+pub fn describe(reader: &mut Reader, package: &mut Package) {
+    let Some(manifest) = package.manifests.first().and_then(|file| reader.document(&file.absolute)) else { return };
+    let root = &manifest.root;
+    if let Some(name) = root["name"].text().filter(|name| !name.is_empty()) {
+        package.name = name.to_owned();
+        package.import_name = Some(name.to_owned());
+    }
+    let mut entries = vec![];
+    for node in [&root["source"], root["exports"].get(".").unwrap_or(&root["exports"]), &root["module"], &root["main"]]
+    {
+        targets(node, &mut entries);
+    }
+    for entry in entries.into_iter().map(|entry| join(&package.root.absolute, entry)) {
+        if !package.entry.contains(&entry) {
+            package.entry.push(entry);
+        }
+    }
+}
+
+/// The files that an export names under any condition.
+fn targets<'a>(export: &'a Node, found: &mut Vec<&'a str>) {
+    found.extend(export.text());
+    let conditions = export.entries().filter(|(condition, _)| !condition.starts_with('.')).map(|(_, node)| node);
+    conditions.chain(export.items()).for_each(|node| targets(node, found));
+}
+
+pub fn declarations(reader: &mut Reader, package: &Package) -> Vec<Declaration> {
+    let Some(own) = package.manifests.first().and_then(|file| reader.document(&file.absolute)) else { return vec![] };
+    let mut found = declared_in(reader, &own, &Role::Requirement);
+    // A manifest such as `{"type": "module"}` only sets an option for a part of the package above.
+    let is_fragment = found.is_empty() && !own.root.has("name");
+    for folder in reader.folders().upward(&package.root.absolute).skip(1) {
+        if let Some(above) = reader.document(&folder.join("package.json"))
+            && (is_fragment
+                || above.root.has("workspaces")
+                || reader.document(&folder.join("pnpm-workspace.yaml")).is_some())
+        {
+            found.extend(declared_in(reader, &above, &Role::WorkspaceRoot(folder.to_owned())));
+            break;
+        }
+    }
+    found
+}
+
+fn declared_in(reader: &mut Reader, manifest: &Document, role: &Role) -> Vec<Declaration> {
+    let mut found = vec![];
+    for section in SECTIONS {
+        for (key, node) in manifest.root[section].entries() {
+            let Some(specifier) = node.text() else { continue };
+            let dependency = specifier
+                .strip_prefix("catalog:")
+                .and_then(|catalog| from_catalog(reader, parent_of(&manifest.file.absolute), catalog.trim(), key))
+                .unwrap_or_else(|| dependency(manifest, key, node));
+            let location = Some(manifest.entry_location(node));
+            found.push(role.clone().of(Dependency { dev: section == "devDependencies", location, ..dependency }));
+        }
+    }
+    found
+}
+
+fn from_catalog(reader: &mut Reader, folder: &Path, catalog: &str, key: &str) -> Option<Dependency> {
+    let catalog = if catalog.is_empty() { "default" } else { catalog };
+    let holders = ["pnpm-workspace.yaml", ".yarnrc.yml", "package.json"];
+    reader.folders().upward(folder).flat_map(|folder| holders.map(|name| folder.join(name))).find_map(|path| {
+        let document = reader.document(&path)?;
+        let node = [&document.root, &document.root["workspaces"]].into_iter().find_map(|holder| {
+            let unnamed = holder["catalog"].get(key).filter(|_| catalog == "default");
+            unnamed.or(holder["catalogs"][catalog].get(key))
+        })?;
+        Some(dependency(&document, key, node))
+    })
+}
+
+fn dependency(document: &Document, key: &str, node: &Node) -> Dependency {
+    let specifier = node.text().unwrap_or_default();
+    let (name, range) = match specifier.strip_prefix("npm:").or(specifier.strip_prefix("jsr:")) {
+        // Yarn also writes `npm:^1.0.0`, which is no alias.
+        Some(alias) if alias.starts_with(|c: char| c == '@' || c.is_ascii_alphabetic()) => split_name(alias),
+        Some(range) => (key, range),
+        None => (key, specifier),
+    };
+    Dependency {
+        import_name: key.to_owned(),
+        declared: Some(range.to_owned()),
+        source: source_of(range),
+        requirement: document.location_of(node, range),
+        ..Dependency::new(Language::TypeScript, name)
+    }
+}
+
+/// Splits `@scope/name@rest`.
+pub fn split_name(text: &str) -> (&str, &str) {
+    match text.match_indices('@').find(|(at, _)| *at > 0) {
+        Some((at, _)) => (&text[..at], &text[at + 1..]),
+        None => text.split_at(text.len()),
+    }
+}
+
+pub fn source_of(specifier: &str) -> Source {
+    let starts_with_any = |prefixes: &[&str]| prefixes.iter().any(|prefix| specifier.starts_with(prefix));
+    if starts_with_any(&["workspace:", "file:", "link:", "portal:", ".", "/", "~/"]) {
+        Source::Path
+    } else if specifier.contains('/') && !starts_with_any(&["patch:", "npm:", "catalog:"]) {
+        Source::Git
+    } else {
+        Source::Registry
+    }
+}

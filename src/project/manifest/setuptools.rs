@@ -1,0 +1,72 @@
+//! `setup.cfg`, and the literals of `setup.py`, which is never run.
+
+use super::{pep508, pip};
+use crate::project::Dependency;
+use crate::project::document::{self, Document, offset_in};
+
+/// Each `]` may end a list, and trying one costs a parse.
+const MAX_BRACKETS: usize = 200;
+
+pub fn name_in_cfg(cfg: &Document) -> Option<&str> {
+    values(&cfg.text).find(|&(section, key, _)| (section, key) == ("metadata", "name")).map(|(_, _, name)| name)
+}
+
+pub fn declared_in_cfg(cfg: &Document) -> Vec<Dependency> {
+    let requirements = values(&cfg.text).filter_map(|(section, key, value)| match (section, key) {
+        ("options", "install_requires" | "tests_require") => pep508::in_text(cfg, value, key == "tests_require"),
+        ("options.extras_require", extra) => pep508::in_text(cfg, value, pep508::is_for_development(extra)),
+        _ => None,
+    });
+    requirements.collect()
+}
+
+/// The section, key and text of each line of each value. An indented line continues a value.
+fn values(text: &str) -> impl Iterator<Item = (&str, &str, &str)> {
+    let (mut section, mut key) = ("", "");
+    text.lines().map(pip::without_comment).filter_map(move |line| {
+        let mut value = line;
+        if let Some(header) = line.strip_prefix('[') {
+            (section, key, value) = (header.trim_end().trim_end_matches(']'), "", "");
+        } else if !line.starts_with([' ', '\t']) {
+            (key, value) = line.split_once(['=', ':'])?;
+        }
+        Some((section, key.trim(), value.trim())).filter(|(_, _, value)| !value.is_empty())
+    })
+}
+
+pub fn name_in_script(script: &Document) -> Option<&str> {
+    let call = &script.text[script.text.rfind("setup(")?..];
+    assigned(call, "name").next()?.strip_prefix(['"', '\''])?.split(['"', '\'']).next()
+}
+
+pub fn declared_in_script(script: &Document) -> Result<Vec<Dependency>, String> {
+    let Some(value) = assigned(&script.text, "install_requires").last() else { return Ok(vec![]) };
+    let variable = pep508::name_in(value);
+    let literal = if variable.is_empty() {
+        Some(value)
+    } else {
+        assigned(&script.text, variable).find(|value| value.starts_with('['))
+    };
+    literal.and_then(|literal| list(script, literal)).ok_or_else(|| {
+        let line = script.text[..script.text.len() - value.len()].lines().count();
+        format!("install_requires on line {line} is not a list of string literals, so its dependencies are unknown")
+    })
+}
+
+/// The text that follows each `name =` outside a comment.
+fn assigned<'a>(text: &'a str, name: &'a str) -> impl Iterator<Item = &'a str> {
+    text.match_indices(name).filter_map(move |(at, _)| {
+        let value = text[at + name.len()..].trim_start().strip_prefix('=')?.trim_start();
+        let before = text[..at].rsplit('\n').next()?;
+        (!before.contains('#') && !before.ends_with(|c: char| c.is_alphanumeric() || c == '_')).then_some(value)
+    })
+}
+
+/// A Python list of plain strings is also a TOML array, comments and trailing comma included.
+fn list(script: &Document, literal: &str) -> Option<Vec<Dependency>> {
+    // The key takes the place of the text before the list, which keeps the offsets true.
+    let key = format!("{}a=", " ".repeat(offset_in(&script.text, literal)?.checked_sub(2)?));
+    let mut ends = literal.match_indices(']').take(MAX_BRACKETS);
+    let parsed = ends.find_map(|(end, _)| document::toml(&format!("{key}{}", &literal[..=end])).ok())?;
+    Some(pep508::in_list(script, &parsed["a"], false))
+}

@@ -1,0 +1,82 @@
+//! Parses each manifest and lockfile at most once, however many packages and threads ask for it.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use rustc_hash::FxHashMap;
+
+use super::document::{self, Document, Node};
+use super::folders::{Folders, name_of};
+use super::lockfile::{self, Lockfile};
+use super::{FilePath, Skipped, read_text};
+
+/// `None` if there is no such file.
+type Loaded<T> = Option<Result<Arc<T>, Skipped>>;
+type Cache<T> = Mutex<FxHashMap<PathBuf, Arc<OnceLock<Loaded<T>>>>>;
+
+#[derive(Debug)]
+pub struct Store {
+    pub folders: Folders,
+    documents: Cache<Document>,
+    lockfiles: Cache<Lockfile>,
+}
+
+impl Store {
+    pub fn new(folders: Folders) -> Self {
+        Self { folders, documents: Cache::default(), lockfiles: Cache::default() }
+    }
+
+    pub fn reader(&self) -> Reader<'_> {
+        Reader { store: self, warnings: vec![] }
+    }
+}
+
+/// One package's view of the store, which notes the broken files that the package depends on.
+pub struct Reader<'a> {
+    store: &'a Store,
+    pub warnings: Vec<Skipped>,
+}
+
+impl<'a> Reader<'a> {
+    pub fn folders(&self) -> &'a Folders {
+        &self.store.folders
+    }
+
+    pub fn document(&mut self, path: &Path) -> Option<Arc<Document>> {
+        self.load(&self.store.documents, path, |file, text| {
+            let root = match path.extension().and_then(|extension| extension.to_str()) {
+                Some("toml") => document::toml(&text)?,
+                Some("json") => document::json(&text)?,
+                Some("yaml" | "yml") => document::yaml(&text)?,
+                _ => Node::default(),
+            };
+            Ok(Document { file, text, root })
+        })
+    }
+
+    pub fn lockfile(&mut self, path: &Path) -> Option<Arc<Lockfile>> {
+        self.load(&self.store.lockfiles, path, |_, text| lockfile::parse(name_of(path), &text))
+    }
+
+    pub fn warn(&mut self, file: &FilePath, reason: String) {
+        self.warnings.push(Skipped { path: file.shown.clone(), reason });
+    }
+
+    fn load<T>(
+        &mut self,
+        cache: &Cache<T>,
+        path: &Path,
+        parse: impl FnOnce(FilePath, String) -> Result<T, String>,
+    ) -> Option<Arc<T>> {
+        // The map is locked only to find the slot, so that a large file holds up only those who need it.
+        let slot = cache.lock().unwrap_or_else(PoisonError::into_inner).entry(path.to_owned()).or_default().clone();
+        let loaded = slot.get_or_init(|| {
+            path.symlink_metadata().ok()?;
+            let file = self.folders().file_path(path.to_owned());
+            let path = file.shown.clone();
+            let parsed = read_text(&file).and_then(|text| parse(file, text));
+            Some(parsed.map(Arc::new).map_err(|reason| Skipped { path, reason }))
+        });
+        loaded.clone()?.map_err(|warning| self.warnings.push(warning)).ok()
+    }
+}
