@@ -139,9 +139,9 @@ fn is_test_file(name: &str) -> bool {
     let (stem, extension) = name.rsplit_once('.').unwrap_or((name, ""));
     let is_script = !matches!(extension, "py" | "rs");
     match stem.rfind(['.', '_', '-']).map(|at| stem.split_at(at).1) {
-        _ if stem.starts_with("test_") || matches!(stem, "conftest" | "tests") => true,
-        // Elsewhere `test.py` and `test.ts` are as often a `test` command.
-        None => name == "test.rs",
+        _ if stem.starts_with("test_") || stem == "conftest" => true,
+        // `test.ts` and `tests.py` are as often a command or a tool that runs tests.
+        None => matches!(name, "test.rs" | "tests.rs"),
         Some(".test" | "_test" | "-test" | ".tests" | "_tests" | "-tests") => true,
         // `openapi_spec.py` and `tool-spec.ts` are about specifications.
         Some(".spec" | ".bench" | ".e2e" | ".stories") => is_script,
