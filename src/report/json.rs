@@ -1,0 +1,26 @@
+//! The JSON report: the whole audit under a versioned header.
+
+use serde::Serialize;
+
+use super::{TOOL_VERSION, escape};
+use crate::audit::{Audit, TARGET};
+
+const SCHEMA_VERSION: u32 = 1;
+
+#[derive(Serialize)]
+struct Report<'a> {
+    schema_version: u32,
+    tool_version: &'a str,
+    target: &'a str,
+    #[serde(flatten)]
+    audit: &'a Audit,
+}
+
+pub fn render(audit: &Audit) -> String {
+    document(&Report { schema_version: SCHEMA_VERSION, tool_version: TOOL_VERSION, target: TARGET, audit })
+}
+
+/// Indented JSON that is safe to print.
+pub fn document(value: &impl Serialize) -> String {
+    escape::json(&serde_json::to_string_pretty(value).expect("every key in a report is a string")) + "\n"
+}

@@ -1,0 +1,150 @@
+//! A migration plan to paste into a ticket: for each package, six steps of task boxes with their places and fixes.
+
+use super::escape::{self, markdown_block, markdown_code as code, markdown_prose as prose};
+use super::groups::{self, RuleGroup, Told};
+use super::{TOOL_NAME, TOOL_VERSION, phrases};
+use crate::audit::{Audit, Finding, Item, PackageReport, Related, Status, TARGET};
+use crate::rules::{Catalog, Suggestion};
+
+/// How many related places or pieces of evidence are listed under one line.
+const RELATED_SHOWN: usize = 10;
+
+pub fn render(audit: &Audit, catalog: &Catalog) -> String {
+    let mut plan = Plan { text: String::new(), catalog, told: Told::default() };
+    plan.block(0, &format!("# Migration plan for MCP {TARGET}"));
+    plan.block(0, &format!("{} Audited by {TOOL_NAME} {TOOL_VERSION}.", phrases::totals(audit)));
+    let sections = groups::by_package(audit);
+    for (package, findings) in &sections.open {
+        plan.package(package, findings);
+    }
+    if !sections.elsewhere.is_empty() {
+        plan.block(0, &format!("## {}", phrases::ELSEWHERE));
+        for group in groups::by_rule(&sections.elsewhere) {
+            plan.rule(0, &group, phrases::ELSEWHERE);
+        }
+    }
+    if !sections.folded.is_empty() {
+        plan.block(0, &format!("## Nothing to change\n\n{}\n", phrases::FOLDED));
+        for package in sections.folded {
+            plan.bullet(0, &format!("{}: {}", name(package), phrases::eras(package)));
+        }
+    }
+    if phrases::gaps(audit).next().is_some() {
+        plan.block(0, "## Not covered in full");
+        for (label, gap) in phrases::gaps(audit) {
+            plan.bullet(0, &format!("{} ({label}): {}", code(&gap.path), prose(&gap.reason)));
+        }
+    }
+    escape::log(plan.text.trim_end()) + "\n"
+}
+
+/// A suggestion's before and after code, as fenced blocks.
+pub fn examples(suggestion: &Suggestion) -> Vec<String> {
+    [("Before", &suggestion.before), ("After", &suggestion.after)]
+        .into_iter()
+        .filter(|(_, code)| !code.trim().is_empty())
+        .map(|(label, code)| format!("{label}:\n\n{}", markdown_block(&suggestion.fence, code)))
+        .collect()
+}
+
+fn name(package: &PackageReport) -> String {
+    format!("{} ({}, in {})", code(&package.name), phrases::language(package.language), code(&package.path))
+}
+
+struct Plan<'a> {
+    text: String,
+    catalog: &'a Catalog,
+    told: Told<'a>,
+}
+
+impl<'a> Plan<'a> {
+    fn package(&mut self, package: &'a PackageReport, findings: &[&'a Finding]) {
+        self.block(0, &format!("## {}", name(package)));
+        for (label, text) in phrases::verdict(package) {
+            self.bullet(0, &format!("**{label}:** {}", prose(&text)));
+        }
+        if !package.state.is_empty() {
+            self.block(0, "### Stored per session");
+        }
+        for state in &package.state {
+            let at = code(&format!("{}:{}", state.path, state.line));
+            self.bullet(0, &format!("{} at {at}. {}", code(&state.name), prose(&phrases::state(state))));
+        }
+        let rules = groups::by_rule(findings);
+        for items in package.checklist.chunk_by(|one, next| one.step == next.step) {
+            let step = items[0].step;
+            self.block(0, &format!("### Step {step}. {}", phrases::step_title(self.catalog, step)));
+            for item in items {
+                self.item(item, &package.name);
+                for group in rules.iter().filter(|group| group.item == item.id) {
+                    self.rule(1, group, &package.name);
+                }
+            }
+        }
+    }
+
+    fn item(&mut self, item: &'a Item, package: &'a str) {
+        let (mark, status) = match item.status {
+            Status::Action => (' ', "**Action.**"),
+            Status::Manual => (' ', "**Manual.**"),
+            Status::Confirmed => ('x', "Confirmed."),
+            Status::Clear => ('x', "Clear."),
+            Status::NotApplicable => ('x', "Not applicable."),
+        };
+        let reason = match (item.status == Status::Manual).then(|| self.told.how_to(item, package)).flatten() {
+            Some(earlier) => format!("As for {} above.", code(earlier)),
+            None => prose(&item.reason),
+        };
+        self.bullet(0, &format!("[{mark}] **{}** {} {status} {reason}", item.id, prose(&item.question)));
+        self.related(1, &item.evidence);
+    }
+
+    fn rule(&mut self, depth: usize, group: &RuleGroup<'a>, package: &'a str) {
+        let title = prose(phrases::rule_title(self.catalog, group.rule));
+        let link = self.catalog.rule(group.rule).map(|rule| format!(", [specification]({})", rule.link));
+        let facts = format!("{}, {}{}", group.severity.id(), code(group.rule), link.unwrap_or_default());
+        self.bullet(depth, &format!("**{title}** ({facts})"));
+        for fix in &group.fixes {
+            for findings in &fix.effects {
+                self.block(depth + 1, &format!("**Effect:** {}", prose(&phrases::consequence(findings[0]))));
+                for finding in findings {
+                    let position = code(&phrases::position(&finding.place));
+                    self.bullet(depth + 1, &format!("[ ] {position}: {}", prose(&phrases::message(finding))));
+                    self.related(depth + 2, &finding.related);
+                }
+            }
+            match self.told.fix(group.rule, fix.suggestion, package) {
+                Some(earlier) if earlier == package => self.block(depth + 1, "**Fix:** as for this rule above."),
+                Some(earlier) => self.block(depth + 1, &format!("**Fix:** as for {} above.", code(earlier))),
+                None => {
+                    self.block(depth + 1, &format!("**Fix:** {}", prose(fix.suggestion.summary.trim())));
+                    for example in examples(fix.suggestion) {
+                        self.block(depth + 1, &example);
+                    }
+                }
+            }
+        }
+    }
+
+    fn related(&mut self, depth: usize, places: &[Related]) {
+        for related in places.iter().take(RELATED_SHOWN) {
+            self.bullet(depth, &format!("{}: {}", code(&phrases::position(&related.place)), prose(&related.label)));
+        }
+        if places.len() > RELATED_SHOWN {
+            self.bullet(depth, &format!("and {} more", places.len() - RELATED_SHOWN));
+        }
+    }
+
+    fn bullet(&mut self, depth: usize, markdown: &str) {
+        self.text += &format!("{}- {}\n", "  ".repeat(depth), markdown.trim_end());
+    }
+
+    /// A heading, paragraph or code block between blank lines, inside `depth` list items.
+    fn block(&mut self, depth: usize, markdown: &str) {
+        if !self.text.is_empty() && !self.text.ends_with("\n\n") {
+            self.text.push('\n');
+        }
+        self.text += &textwrap::indent(markdown.trim_end(), &"  ".repeat(depth));
+        self.text += "\n\n";
+    }
+}

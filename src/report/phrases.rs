@@ -1,0 +1,135 @@
+//! Wording that several formats share. Code stands in backticks, and nothing is escaped yet.
+
+use crate::audit::{Audit, Finding, PackageReport, Place, SdkUse, StateKind, StoredState, TARGET};
+use crate::project::{Language, Scope, Skipped};
+use crate::rules::{Catalog, Confidence, Era, Severity};
+
+pub const FOLDED: &str = "No findings. Audit one of these alone to see its checklist, with the manual items.";
+pub const ELSEWHERE: &str = "Outside the MCP packages";
+
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+pub fn position(place: &Place) -> String {
+    format!("{}:{}:{}", place.path, place.line, place.column)
+}
+
+pub fn language(language: Language) -> &'static str {
+    match language {
+        Language::TypeScript => "TypeScript/JavaScript",
+        Language::Python => "Python",
+        Language::Rust => "Rust",
+    }
+}
+
+pub fn step_title(catalog: &Catalog, step: u8) -> &str {
+    catalog.steps.get(usize::from(step).wrapping_sub(1)).map_or("", String::as_str)
+}
+
+pub fn rule_title<'a>(catalog: &'a Catalog, rule: &'a str) -> &'a str {
+    catalog.rule(rule).map_or(rule, |rule| rule.title.trim_end_matches('.'))
+}
+
+/// What opens a package's report, as (label, text).
+pub fn verdict(package: &PackageReport) -> Vec<(&'static str, String)> {
+    let mut rows: Vec<_> =
+        package.eras.iter().map(|(role, &era)| ("Role", format!("{}, {}", role.id(), era_meaning(era)))).collect();
+    if !package.transports.is_empty() {
+        let transports: Vec<_> = package.transports.iter().map(|transport| transport.id()).collect();
+        rows.push(("Transport", transports.join(", ")));
+    }
+    let sdks: Vec<_> = package.sdks.iter().map(sdk).collect();
+    rows.push(("SDK", if sdks.is_empty() { "none: hand-written JSON-RPC".into() } else { sdks.join("; ") }));
+    rows.push(("First step", package.first_step.clone()));
+    rows.extend(package.notes.iter().map(|note| ("Note", note.clone())));
+    rows.retain(|(_, text)| !text.is_empty());
+    rows
+}
+
+/// The verdict of a folded package, as `dual server, modern client`.
+pub fn eras(package: &PackageReport) -> String {
+    package.eras.iter().map(|(role, era)| format!("{} {}", era.id(), role.id())).collect::<Vec<_>>().join(", ")
+}
+
+fn era_meaning(era: Era) -> String {
+    match era {
+        Era::Legacy => format!("legacy: does not speak {TARGET}"),
+        Era::Dual => format!("dual: speaks {TARGET} and older versions"),
+        Era::Modern => format!("modern: speaks only {TARGET}"),
+        Era::Unknown => "era unknown".into(),
+    }
+}
+
+fn sdk(sdk: &SdkUse) -> String {
+    let declared = match sdk.declared.as_deref() {
+        Some("") => "any version".into(),
+        Some(requirement) => format!("`{requirement}`"),
+        None => "imported, not declared".into(),
+    };
+    let locked = sdk.locked.as_ref().map(|version| format!(", locked at `{version}`")).unwrap_or_default();
+    format!("`{}` ({declared}{locked})", sdk.name)
+}
+
+pub fn state(state: &StoredState) -> String {
+    let mut text = match state.kind {
+        StateKind::Transport => "Transport bookkeeping, which goes away with the sessions.",
+        StateKind::Application => "Application data, which needs a handle.",
+    }
+    .to_owned();
+    let writers = state.writers.join("`, `");
+    for (lead, code) in [("Keyed by", &state.key), ("Holds", &state.holds), ("Written by", &writers)] {
+        if !code.is_empty() {
+            text += &format!(" {lead} `{code}`.");
+        }
+    }
+    text
+}
+
+/// A finding's message, with what qualifies it.
+pub fn message(finding: &Finding) -> String {
+    let marks = [
+        (finding.confidence == Confidence::Medium, "medium confidence"),
+        (finding.scope == Scope::Test, "test code"),
+        (finding.baselined, "baselined"),
+    ];
+    let marks: Vec<_> = marks.into_iter().filter_map(|(applies, mark)| applies.then_some(mark)).collect();
+    if marks.is_empty() { finding.message.clone() } else { format!("{} ({})", finding.message, marks.join(", ")) }
+}
+
+pub fn consequence(finding: &Finding) -> String {
+    format!("{}{}", if finding.silent { "(silent) " } else { "" }, finding.consequence)
+}
+
+/// What the audit did not cover, as (label, file and reason).
+pub fn gaps(audit: &Audit) -> impl Iterator<Item = (&'static str, &Skipped)> {
+    [("skipped", &audit.skipped), ("not audited", &audit.not_audited), ("warning", &audit.warnings)]
+        .into_iter()
+        .flat_map(|(label, gaps)| gaps.iter().map(move |gap| (label, gap)))
+}
+
+pub fn totals(audit: &Audit) -> String {
+    let by_severity: Vec<_> = Severity::ALL
+        .into_iter()
+        .map(|severity| (audit.findings.iter().filter(|finding| finding.severity == severity).count(), severity))
+        .filter(|&(number, _)| number > 0)
+        .map(|(number, severity)| format!("{number} {}", severity.id()))
+        .collect();
+    let packages = count(audit.packages.len(), "MCP package");
+    let mut text = match (by_severity.is_empty(), audit.packages.is_empty()) {
+        (true, true) => "No MCP code found".to_owned(),
+        (true, false) => format!("No findings in {packages}"),
+        (false, _) => format!("{} in {packages}", by_severity.join(", ")),
+    };
+    text += &format!("; {} read", count(audit.files_read, "file"));
+    if audit.test_files_left_out > 0 {
+        text += &format!(", {} left out", count(audit.test_files_left_out, "test file"));
+    }
+    if !audit.skipped.is_empty() {
+        text += &format!(", {} skipped", audit.skipped.len());
+    }
+    if !audit.not_audited.is_empty() {
+        text += &format!(", {} not audited", count(audit.not_audited.len(), "package"));
+    }
+    text + "."
+}
