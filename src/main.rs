@@ -1,7 +1,11 @@
 //! Finds what MCP 2026-07-28 breaks in a code base. `docs/architecture.md` describes the stages.
 
 mod audit;
+mod cli;
 mod project;
+mod report;
 mod rules;
 
-fn main() {}
+fn main() -> std::process::ExitCode {
+    cli::main()
+}

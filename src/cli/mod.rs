@@ -1,0 +1,70 @@
+//! Runs the command that was asked for, and turns its outcome into an exit status.
+
+mod args;
+mod error;
+mod output;
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use clap::{ColorChoice, Parser};
+
+use crate::audit;
+use crate::project::Walk;
+use crate::report::{self, escape};
+use crate::rules::Catalog;
+use args::{Check, Cli, Command};
+use error::Error;
+use output::Destination;
+
+enum Outcome {
+    Passed,
+    /// A finding is at or above `--fail-on`.
+    Failed,
+}
+
+pub fn main() -> ExitCode {
+    match run(Cli::parse()) {
+        Ok(Outcome::Passed) => ExitCode::SUCCESS,
+        Ok(Outcome::Failed) => ExitCode::from(1),
+        Err(error) => {
+            tell(&format!("error: {error}"));
+            ExitCode::from(2)
+        }
+    }
+}
+
+fn run(Cli { command, color }: Cli) -> Result<Outcome, Error> {
+    let catalog = Catalog::builtin();
+    let look = Destination::Stdout.look(color);
+    let text = match command {
+        Command::Check(arguments) => return check(arguments, catalog, color),
+        Command::Rules => report::rule_list(catalog, look),
+        Command::Explain { rule: id } => {
+            let rule = catalog.rule(&id).ok_or_else(|| Error::unknown_rule(&id, catalog))?;
+            report::explain(rule, catalog, look)
+        }
+    };
+    Destination::Stdout.write(&text)?;
+    Ok(Outcome::Passed)
+}
+
+fn check(arguments: Check, catalog: &Catalog, color: ColorChoice) -> Result<Outcome, Error> {
+    let Check { paths, format, output, fail_on, include_tests } = arguments;
+    let options = audit::Options { walk: Walk { paths, ..Default::default() }, include_tests, ..Default::default() };
+    let audit = audit::run(&options).map_err(Error::Audit)?;
+    for (lead, gaps) in [("skipped ", &audit.skipped), ("did not audit ", &audit.not_audited), ("", &audit.warnings)] {
+        for gap in gaps {
+            tell(&format!("warning: {lead}{}: {}", gap.path, gap.reason));
+        }
+    }
+    let destination = Destination::new(output);
+    destination.write(&report::render(format, &audit, catalog, destination.look(color)))?;
+    let failed = audit.findings.iter().any(|finding| !finding.baselined && fail_on.includes(finding.severity));
+    Ok(if failed { Outcome::Failed } else { Outcome::Passed })
+}
+
+/// One line on standard error. Unlike `eprintln!`, it does not panic when that is closed.
+fn tell(message: &str) {
+    let _ = writeln!(io::stderr(), "{}", escape::line(message));
+}
