@@ -129,13 +129,14 @@ def check_python(examples: Sequence[Example], generation: str) -> list[Problem]:
 
 
 def check_rust(examples: Sequence[Example], generation: str) -> list[Problem]:
-    crate = sdks.cargo_project(generation)
+    crate = sdks.cargo_project(f"rust-{generation}-examples", generation)
     write_sources(crate / "src", examples, ".rs")
     # `unused_must_use` catches a forgotten `.await` or `?`.
     lints = "#![allow(unused, deprecated)]\n#![deny(unused_must_use)]\n"
     modules = "".join(f"mod {example.stem};\n" for example in examples)
     (crate / "src" / "lib.rs").write_text(lints + modules)
-    done = sdks.run([*sdks.cargo("check"), "--message-format", "short"], crate)
+    # Not `cargo check`: the fixture servers need a build, and the two would share next to nothing.
+    done = sdks.cargo_build(crate)
     errors = re.findall(r"(?m)^src[/\\](\w+)\.rs:(\d+):\d+: (error.*)", done.stderr)
     return explained(done, [Problem(stem, int(line), text) for stem, line, text in errors])
 
@@ -185,11 +186,11 @@ def check(examples: Sequence[Example]) -> dict[str, list[Problem]]:
     return failures
 
 
-def main() -> int:
+def main(argv: list[str] | None = None) -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("rules", nargs="*", metavar="RULE", help="check only these rules")
     parser.add_argument("--language", choices=COMPILERS, help="check only this language")
-    arguments = parser.parse_args()
+    arguments = parser.parse_args(argv)
 
     paths = [SUGGESTIONS / f"{rule}.toml" for rule in arguments.rules]
     try:

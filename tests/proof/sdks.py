@@ -13,6 +13,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 WORK = ROOT / "target" / "proof"
+CARGO_TARGET = WORK / "cargo-target"
 
 NPM = {
     "@modelcontextprotocol/client": "2.6.0",
@@ -84,9 +85,15 @@ def run(command: Sequence[str | Path], cwd: Path) -> subprocess.CompletedProcess
     program = shutil.which(command[0])
     if program is None:
         raise SetupError(f"{command[0]} was not found; install it and run again")
-    return subprocess.run(
-        [program, *command[1:]], cwd=cwd, capture_output=True, encoding="utf-8", check=False
-    )
+    return subprocess.run([program, *command[1:]], cwd=cwd, capture_output=True, encoding="utf-8", check=False)
+
+
+def require(command: Sequence[str | Path], cwd: Path) -> None:
+    """Runs a tool that must succeed."""
+    done = run(command, cwd)
+    if done.returncode != 0:
+        words = " ".join(map(str, command))
+        raise SetupError(f"`{words}` failed in {cwd}:\n{done.stdout}{done.stderr}")
 
 
 def node_project() -> Path:
@@ -95,7 +102,7 @@ def node_project() -> Path:
 
     def install(directory: Path) -> None:
         (directory / "package.json").write_text(manifest, encoding="utf-8")
-        _require(["npm", "install", "--ignore-scripts", "--no-audit", "--no-fund"], directory)
+        require(["npm", "install", "--ignore-scripts", "--no-audit", "--no-fund"], directory)
 
     return _installed("node", manifest, install)
 
@@ -112,22 +119,26 @@ def python(generation: str) -> Path:
     interpreter = Path("Scripts/python.exe" if os.name == "nt" else "bin/python")
 
     def install(directory: Path) -> None:
-        _require([sys.executable, "-m", "venv", "."], directory)
+        require([sys.executable, "-m", "venv", "."], directory)
         pip: list[str | Path] = [directory / interpreter, "-m", "pip", "install", "--no-compile"]
-        _require([*pip, *requirements], directory)
+        require([*pip, *requirements], directory)
         if types_only:
-            _require([*pip, "--no-deps", *types_only], directory)
+            require([*pip, "--no-deps", *types_only], directory)
 
     pins = "\n".join([sys.version, *requirements, *types_only])
     return _installed(f"python-{generation}", pins, install) / interpreter
 
 
-def cargo_project(generation: str) -> Path:
-    """A library crate that depends on one generation of rmcp. The caller fills `src/`."""
+def cargo_project(name: str, generation: str) -> Path:
+    """A crate that depends on one generation of rmcp. The caller fills `src/`.
+
+    All crates of a generation have the same dependencies, so that these are compiled once.
+    """
     version, features = RMCP[generation]
     # The empty workspace table keeps Cargo from looking at the repository's own manifest.
     manifest = (
-        f'[package]\nname = "proof-{generation}"\nedition = "2024"\n\n[workspace]\n\n'
+        f'[package]\nname = "{name}"\nedition = "2024"\n\n[workspace]\n\n'
+        "[profile.dev]\ndebug = false\n\n"
         f'[dependencies]\nrmcp = {{ version = "={version}", features = {json.dumps(features)} }}'
         f"{CRATES}"
     )
@@ -136,14 +147,14 @@ def cargo_project(generation: str) -> Path:
         (directory / "Cargo.toml").write_text(manifest, encoding="utf-8")
         (directory / "src").mkdir()
         (directory / "src" / "lib.rs").touch()
-        _require(["cargo", "fetch"], directory)
+        require(["cargo", "fetch"], directory)
 
-    return _installed(f"rust-{generation}", manifest, install)
+    return _installed(name, manifest, install)
 
 
-def cargo(subcommand: str) -> list[str | Path]:
-    """A Cargo command whose build directory outlives a change of pins."""
-    return ["cargo", subcommand, "--target-dir", WORK / "cargo-target"]
+def cargo_build(crate: Path) -> subprocess.CompletedProcess[str]:
+    """Builds into a directory that all crates share and that outlives a change of pins."""
+    return run(["cargo", "build", "--target-dir", CARGO_TARGET, "--message-format", "short"], crate)
 
 
 def _installed(name: str, pins: str, install: Callable[[Path], None]) -> Path:
@@ -158,10 +169,3 @@ def _installed(name: str, pins: str, install: Callable[[Path], None]) -> Path:
     # Written last, so that an interrupted install is done again.
     stamp.write_text(pins, encoding="utf-8")
     return directory
-
-
-def _require(command: Sequence[str | Path], cwd: Path) -> None:
-    done = run(command, cwd)
-    if done.returncode != 0:
-        words = " ".join(map(str, command))
-        raise SetupError(f"`{words}` failed in {cwd}:\n{done.stdout}{done.stderr}")

@@ -1,0 +1,28 @@
+#!/usr/bin/env python3
+"""Installs the pinned SDKs and runs both proofs: the audit's eras, and the suggested code.
+
+Exits with 1 if a proof fails, and with 2 if one could not be made.
+"""
+
+import argparse
+import sys
+
+import examples
+import verdicts
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--bin", required=True, metavar="PROGRAM", help="the mcp-migration-audit to test")
+    arguments = parser.parse_args()
+
+    print("Eras, against real clients:", flush=True)
+    status = verdicts.main(["--bin", arguments.bin])
+    if status == 2:
+        return status
+    print("\nSuggestions, against the real SDKs:", flush=True)
+    return max(status, examples.main([]))
+
+
+if __name__ == "__main__":
+    sys.exit(main())

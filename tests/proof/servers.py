@@ -1,0 +1,115 @@
+"""Builds copies of the fixture servers against the pinned SDKs, and starts and stops processes."""
+
+import contextlib
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO
+
+import sdks
+
+CASES = sdks.ROOT / "fixtures" / "cases"
+HOST = "127.0.0.1"
+START_SECONDS = 60
+
+Command = Sequence[str | Path]
+
+
+@dataclass(frozen=True)
+class Server:
+    """How to start a built fixture. On HTTP the port is also in the environment, as `PORT`."""
+
+    directory: Path
+    stdio: Command
+    http: Callable[[int], Command]
+
+
+def build_typescript(case: str, _generation: str) -> Server:
+    # Inside the npm project, where Node finds the pinned packages.
+    directory = sdks.node_project() / case
+    _copy(CASES / case, directory)
+    sdks.require([*sdks.node_tool("typescript/bin/tsc"), "--noEmit", "false", "--outDir", "dist"], directory)
+    return Server(directory, ["node", "dist/stdio.js"], lambda _: ["node", "dist/http.js"])
+
+
+def build_python(case: str, generation: str) -> Server:
+    directory = sdks.WORK / f"{case}-case"
+    _copy(CASES / case, directory)
+    command: Command = [sdks.python(generation), "-m", "cartshop.app"]
+    return Server(directory, command, lambda port: [*command, "--port", str(port)])
+
+
+def build_rust(case: str, generation: str) -> Server:
+    directory = sdks.cargo_project(f"{case}-case", generation)
+    _copy(CASES / case / "src", directory / "src")
+    done = sdks.cargo_build(directory)
+    if done.returncode != 0:
+        raise sdks.SetupError(f"{case} does not build with rmcp {sdks.RMCP[generation][0]}:\n{done.stderr}")
+    program = sdks.CARGO_TARGET / "debug" / directory.name
+    return Server(directory, [program, "stdio"], lambda port: [program, "http", f"{HOST}:{port}"])
+
+
+BUILDERS: dict[str, Callable[[str, str], Server]] = {
+    "typescript": build_typescript,
+    "python": build_python,
+    "rust": build_rust,
+}
+
+
+@contextlib.contextmanager
+def started(
+    command: Command, cwd: Path, stdout: IO[str], stderr: IO[str], **variables: str
+) -> Iterator[subprocess.Popen[bytes]]:
+    """Runs a command in a process group of its own, which is killed when the block is left."""
+    process = subprocess.Popen(
+        command,
+        cwd=cwd,
+        env=os.environ | variables,
+        stdin=subprocess.DEVNULL,
+        stdout=stdout,
+        stderr=stderr,
+        start_new_session=True,
+    )
+    try:
+        yield process
+    finally:
+        # macOS answers with a permission error once only exited processes are left.
+        with contextlib.suppress(ProcessLookupError, PermissionError):
+            os.killpg(process.pid, signal.SIGKILL)
+        process.wait()
+
+
+@contextlib.contextmanager
+def listening(server: Server) -> Iterator[str]:
+    """Serves on a free loopback port, and yields the URL of the endpoint."""
+    with socket.create_server((HOST, 0)) as reservation:
+        port = reservation.getsockname()[1]
+    with (
+        tempfile.TemporaryFile("w+", errors="replace") as log,
+        started(server.http(port), server.directory, log, log, PORT=str(port)) as process,
+    ):
+        deadline = time.monotonic() + START_SECONDS
+        while not _accepts(port):
+            if process.poll() is not None or time.monotonic() > deadline:
+                log.seek(0)
+                raise sdks.SetupError(f"{server.directory.name} did not listen on port {port}:\n{log.read()}")
+            time.sleep(0.05)
+        yield f"http://{HOST}:{port}/mcp"
+
+
+def _accepts(port: int) -> bool:
+    with socket.socket() as probe:
+        return probe.connect_ex((HOST, port)) == 0
+
+
+def _copy(source: Path, destination: Path) -> None:
+    shutil.rmtree(destination, ignore_errors=True)
+    # Keeps modification times, so that Cargo rebuilds only after a change.
+    shutil.copytree(source, destination)
