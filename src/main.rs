@@ -4,7 +4,9 @@ mod audit;
 mod cli;
 mod project;
 mod report;
+mod resolve;
 mod rules;
+mod syntax;
 
 fn main() -> std::process::ExitCode {
     cli::main()

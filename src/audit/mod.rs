@@ -1,7 +1,22 @@
 //! Turns matches into findings, and judges each package.
 
+mod analysis;
+mod checklist;
+mod deployment;
+mod findings;
+mod fingerprint;
+#[cfg(test)]
+mod fixtures;
+mod load;
 mod model;
+mod outside;
+mod package;
 mod place;
+mod run;
+mod sdks;
+mod verdict;
+mod workspace;
 
 pub use model::*;
 pub use place::{Excerpt, Place};
+pub use run::{Error, Options, Progress, run};

@@ -1,17 +1,18 @@
 //! The finished audit. Its serialised form is the JSON report: fields may be added, never removed or changed.
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 
 use serde::Serialize;
 
 use super::Place;
 use crate::project::{Language, Scope, Skipped};
-use crate::rules::{Confidence, Era, Role, Severity, Suggestion, Transport};
+use crate::rules::{Confidence, Era, Role, Severity, StateKind, Suggestion, Transport};
 
 /// The protocol revision that code is audited against.
 pub const TARGET: &str = "2026-07-28";
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Default, Serialize)]
 pub struct Audit {
     pub files_read: usize,
     /// Test and example files that were left out, for want of `--include-tests`.
@@ -25,6 +26,12 @@ pub struct Audit {
     pub not_audited: Vec<Skipped>,
     /// What limited the audit of a file or package that was still read: a broken manifest, a bound that was reached.
     pub warnings: Vec<Skipped>,
+    /// The top of the repository that was audited.
+    #[serde(skip)]
+    pub repository: PathBuf,
+    /// The ids of the matchers that held somewhere.
+    #[serde(skip)]
+    pub reached: Vec<usize>,
 }
 
 #[derive(Debug, Serialize)]
@@ -68,15 +75,6 @@ pub struct StoredState {
     pub writers: Vec<String>,
     pub path: String,
     pub line: usize,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum StateKind {
-    /// Transport bookkeeping, which goes away with the sessions.
-    Transport,
-    /// Application data, which needs a handle.
-    Application,
 }
 
 #[derive(Debug, Serialize)]
@@ -124,6 +122,19 @@ pub struct Finding {
     pub suggestion: Suggestion,
     pub edits: Vec<Edit>,
     pub fingerprint: String,
+    /// What stays the same when the code moves to another line or file: the function around it, and its own name.
+    #[serde(skip)]
+    pub anchor: String,
+    /// The id of the matcher that found it.
+    #[serde(skip)]
+    pub matcher: usize,
+}
+
+impl Finding {
+    /// The order of findings in a report.
+    pub fn position(&self) -> (&str, usize, usize, &str) {
+        (&self.place.path, self.place.line, self.place.column, &self.rule)
+    }
 }
 
 #[derive(Clone, Debug, Serialize)]

@@ -2,10 +2,11 @@
 
 use std::path::PathBuf;
 
-use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum};
+use clap::{Args, ColorChoice, Parser, Subcommand};
 
+use super::gate::Gate;
+use super::selection::Selection;
 use crate::report::Format;
-use crate::rules::Severity;
 
 const EXIT_STATUS: &str = "Exit status:
   0  No finding at or above --fail-on
@@ -39,9 +40,8 @@ pub enum Command {
 
 #[derive(Debug, Args)]
 pub struct Check {
-    /// Files and folders to audit
-    #[arg(value_name = "PATH", default_value = ".")]
-    pub paths: Vec<PathBuf>,
+    #[command(flatten)]
+    pub selection: Selection,
 
     /// The form of the report
     #[arg(long, default_value = "text")]
@@ -51,35 +51,8 @@ pub struct Check {
     #[arg(long, short, value_name = "FILE")]
     pub output: Option<PathBuf>,
 
-    /// Exit with 1 for a finding of this severity or a worse one
-    #[arg(long, value_name = "SEVERITY", default_value = "breaking")]
-    pub fail_on: FailOn,
-
-    /// Also report on tests, examples and benchmarks
-    #[arg(long)]
-    pub include_tests: bool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
-pub enum FailOn {
-    Breaking,
-    Deprecated,
-    Compat,
-    Advice,
-    Never,
-}
-
-impl FailOn {
-    pub fn includes(self, severity: Severity) -> bool {
-        let mildest = match self {
-            Self::Breaking => Severity::Breaking,
-            Self::Deprecated => Severity::Deprecated,
-            Self::Compat => Severity::Compat,
-            Self::Advice => Severity::Advice,
-            Self::Never => return false,
-        };
-        severity <= mildest
-    }
+    #[command(flatten)]
+    pub gate: Gate,
 }
 
 #[cfg(test)]
@@ -91,13 +64,5 @@ mod tests {
     #[test]
     fn the_definition_is_consistent() {
         Cli::command().debug_assert();
-    }
-
-    #[test]
-    fn a_threshold_includes_what_is_worse() {
-        let included = |threshold: FailOn| Severity::ALL.map(|severity| threshold.includes(severity));
-        assert_eq!(included(FailOn::Breaking), [true, false, false, false]);
-        assert_eq!(included(FailOn::Compat), [true, true, true, false]);
-        assert_eq!(included(FailOn::Never), [false; 4]);
     }
 }

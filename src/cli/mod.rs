@@ -2,20 +2,22 @@
 
 mod args;
 mod error;
+mod gate;
 mod output;
+mod selection;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::{ColorChoice, Parser};
 
-use crate::audit;
-use crate::project::Walk;
+use crate::audit::{self, Audit};
 use crate::report::{self, escape};
 use crate::rules::Catalog;
 use args::{Check, Cli, Command};
 use error::Error;
 use output::Destination;
+use selection::Plan;
 
 enum Outcome {
     Passed,
@@ -50,18 +52,27 @@ fn run(Cli { command, color }: Cli) -> Result<Outcome, Error> {
 }
 
 fn check(arguments: Check, catalog: &Catalog, color: ColorChoice) -> Result<Outcome, Error> {
-    let Check { paths, format, output, fail_on, include_tests } = arguments;
-    let options = audit::Options { walk: Walk { paths, ..Default::default() }, include_tests, ..Default::default() };
-    let audit = audit::run(&options).map_err(Error::Audit)?;
+    let Check { selection, format, output, gate } = arguments;
+    let plan = selection.plan()?;
+    let mut audit = audit(&plan)?;
+    let outcome = gate.judge(&mut audit, &plan)?;
+    warn(&audit);
+    let destination = Destination::new(output);
+    destination.write(&report::render(format, &audit, catalog, destination.look(color)))?;
+    Ok(outcome)
+}
+
+fn audit(plan: &Plan) -> Result<Audit, Error> {
+    audit::run(&plan.options).map_err(Error::Audit)
+}
+
+/// Says on standard error what the audit did not cover.
+fn warn(audit: &Audit) {
     for (lead, gaps) in [("skipped ", &audit.skipped), ("did not audit ", &audit.not_audited), ("", &audit.warnings)] {
         for gap in gaps {
             tell(&format!("warning: {lead}{}: {}", gap.path, gap.reason));
         }
     }
-    let destination = Destination::new(output);
-    destination.write(&report::render(format, &audit, catalog, destination.look(color)))?;
-    let failed = audit.findings.iter().any(|finding| !finding.baselined && fail_on.includes(finding.severity));
-    Ok(if failed { Outcome::Failed } else { Outcome::Passed })
 }
 
 /// One line on standard error. Unlike `eprintln!`, it does not panic when that is closed.

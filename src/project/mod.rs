@@ -20,7 +20,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-pub use dependency::{Dependencies, Dependency, Source};
+pub use dependency::{Dependency, Source};
 pub use discover::{Error, Exclude, Walk, discover};
 pub use read::{Unread, read, read_text};
 

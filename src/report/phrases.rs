@@ -1,8 +1,8 @@
 //! Wording that several formats share. Code stands in backticks, and nothing is escaped yet.
 
-use crate::audit::{Audit, Finding, PackageReport, Place, SdkUse, StateKind, StoredState, TARGET};
+use crate::audit::{Audit, Finding, PackageReport, Place, SdkUse, StoredState, TARGET};
 use crate::project::{Language, Scope, Skipped};
-use crate::rules::{Catalog, Confidence, Era, Severity};
+use crate::rules::{Catalog, Confidence, Era, Severity, StateKind};
 
 pub const FOLDED: &str = "No findings. Audit one of these alone to see its checklist, with the manual items.";
 pub const ELSEWHERE: &str = "Outside the MCP packages";
@@ -74,7 +74,7 @@ fn sdk(sdk: &SdkUse) -> String {
 pub fn state(state: &StoredState) -> String {
     let mut text = match state.kind {
         StateKind::Transport => "Transport bookkeeping, which goes away with the sessions.",
-        StateKind::Application => "Application data, which needs a handle.",
+        StateKind::Application | StateKind::Factory => "Application data, which needs a handle.",
     }
     .to_owned();
     let writers = state.writers.join("`, `");

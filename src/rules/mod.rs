@@ -1,7 +1,30 @@
 //! Loads `rules/`, and matches it against resolved trees.
 
 mod catalog;
+mod checklist;
+mod checks;
+mod conditions;
+mod guess;
+mod hit;
+mod matcher;
+mod matches;
+mod pattern;
+mod position;
+mod sdk;
+mod search;
+mod suggestion;
+mod symbols;
 mod terms;
+mod values;
+mod vocabulary;
 
-pub use catalog::{Catalog, Rule, Suggestion};
-pub use terms::{Confidence, Era, Role, Severity, Transport};
+pub use catalog::{Catalog, Rule};
+pub use checklist::{ItemSpec, ManualWhile};
+pub use guess::guess_receivers;
+pub use hit::{Container, Hit};
+pub use matcher::{Check, Matcher, Stage};
+pub use matches::{Matches, Versions};
+pub use sdk::{PackageId, Sdk, SdkPackage};
+pub use suggestion::{Audience, Suggestion};
+pub use symbols::Symbols;
+pub use terms::{Confidence, Era, Generation, Role, Severity, StateKind, Transport};

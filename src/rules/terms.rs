@@ -87,3 +87,25 @@ impl Era {
         }
     }
 }
+
+/// Whether the version of an SDK that a package uses can speak 2026-07-28.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Generation {
+    Legacy,
+    Modern,
+    Unknown,
+}
+
+/// What a container that is kept per session is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum StateKind {
+    /// Transport bookkeeping, which goes away with the sessions.
+    Transport,
+    /// Application data, which needs a handle.
+    Application,
+    /// Application data that a per-session factory makes. Reports show it as such.
+    #[serde(rename(serialize = "application"))]
+    Factory,
+}

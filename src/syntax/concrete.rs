@@ -35,8 +35,9 @@ impl Grammar {
         let mut parser = Parser::new();
         parser.set_language(&self.language).expect("the grammars are built for this tree-sitter");
         let started = Instant::now();
-        let mut in_time =
-            |_: &ParseState| if started.elapsed() < DEADLINE { ControlFlow::Continue(()) } else { ControlFlow::Break(()) };
+        let mut in_time = |_: &ParseState| {
+            if started.elapsed() < DEADLINE { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        };
         let mut read = |offset: usize, _| text.as_bytes().get(offset..).unwrap_or_default();
         let options = ParseOptions::new().progress_callback(&mut in_time);
         let tree = parser.parse_with_options(&mut read, None, Some(options)).ok_or(Refusal::TooSlow)?;

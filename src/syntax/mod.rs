@@ -23,7 +23,7 @@ pub const STACK_BYTES: usize = 128 << 20;
 #[derive(Debug, PartialEq, Eq)]
 pub enum Refusal {
     TooDeep,
-    TooManyIndents,
+    ManyIndents,
     TooSlow,
 }
 
@@ -31,7 +31,7 @@ impl fmt::Display for Refusal {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::TooDeep => write!(f, "its code is nested too deeply to parse safely"),
-            Self::TooManyIndents => write!(f, "it has more than {} levels of indentation", python::MAX_INDENTS),
+            Self::ManyIndents => write!(f, "it has more than {} levels of indentation", python::MAX_INDENTS),
             Self::TooSlow => write!(f, "parsing it took more than {} seconds", concrete::DEADLINE.as_secs()),
         }
     }

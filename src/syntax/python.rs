@@ -17,7 +17,7 @@ pub const MAX_INDENTS: usize = 250;
 
 pub fn lower(text: &str) -> Result<Builder, Refusal> {
     if distinct_indents(text) > MAX_INDENTS {
-        return Err(Refusal::TooManyIndents);
+        return Err(Refusal::ManyIndents);
     }
     let parsed = PYTHON.parse(text)?;
     let mut lowering = Python {
@@ -98,10 +98,18 @@ impl Lowering for Python<'_> {
 
             // A string on its own is a docstring.
             "expression_statement" if node.first().is_some_and(is_plain_string) => {}
-            "expression_statement" | "parenthesized_expression" | "await" | "decorator" | "with_clause" | "with_item"
-            | "else_clause" | "ERROR" => self.lower_children(node, slot),
+            "expression_statement"
+            | "parenthesized_expression"
+            | "await"
+            | "decorator"
+            | "with_clause"
+            | "with_item"
+            | "else_clause"
+            | "ERROR" => self.lower_children(node, slot),
             "type" => node.children().for_each(|inner| self.annotation(inner, slot)),
-            "attribute" if self.dotted_imports.contains(node.text(self.text)) => self.out.word(Kind::Import, slot, range),
+            "attribute" if self.dotted_imports.contains(node.text(self.text)) => {
+                self.out.word(Kind::Import, slot, range)
+            }
             "attribute" => {
                 self.shaped(Kind::Member, node, slot, label_of(node.field("attribute")), &[("object", Slot::Object)]);
             }
@@ -139,7 +147,9 @@ impl Lowering for Python<'_> {
             "not_operator" => self.group(Kind::Not, node, slot, Slot::Value),
             "conditional_expression" => {
                 self.out.open(Kind::Branch, slot, range, Label::None);
-                node.children().zip([Slot::Then, Slot::Condition, Slot::Else]).for_each(|(part, to)| self.lower(part, to));
+                node.children()
+                    .zip([Slot::Then, Slot::Condition, Slot::Else])
+                    .for_each(|(part, to)| self.lower(part, to));
                 self.out.close();
             }
 
@@ -235,7 +245,9 @@ impl<'t> Python<'t> {
                 }
                 self.out.close();
             }
-            "generic_type" | "subscript" if node.first().is_none_or(|head| !head.text(self.text).ends_with("Literal")) => {
+            "generic_type" | "subscript"
+                if node.first().is_none_or(|head| !head.text(self.text).ends_with("Literal")) =>
+            {
                 self.out.open(Kind::Index, slot, node.range(), Label::None);
                 node.first().into_iter().for_each(|head| self.lower(head, Slot::Object));
                 let parameters = node.of_kind("type_parameter").flat_map(Concrete::children);

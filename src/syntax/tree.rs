@@ -209,6 +209,11 @@ impl<'a> Node<'a> {
         self.at(0)
     }
 
+    /// The node of the same tree that has this id.
+    pub fn by_id(self, id: usize) -> Self {
+        self.at((id - self.tree.first_id) as u32)
+    }
+
     pub fn kind(self) -> Kind {
         self.data().kind
     }
@@ -307,6 +312,11 @@ impl<'a> Node<'a> {
     /// What a method is called on.
     pub fn receiver(self) -> Option<Self> {
         self.child(Slot::Callee).filter(|callee| callee.kind() == Kind::Member)?.child(Slot::Object)
+    }
+
+    /// The value of a named argument or a record entry, or else the node itself.
+    pub fn unnamed(self) -> Self {
+        self.child(Slot::Value).filter(|_| self.kind() == Kind::Entry).unwrap_or(self)
     }
 
     /// The nearest function around this node, not counting the node itself.

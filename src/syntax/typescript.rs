@@ -64,10 +64,25 @@ impl Lowering for TypeScript<'_> {
             }
             "template_string" => self.group(Kind::Template, node, slot, Slot::Item),
 
-            "expression_statement" | "parenthesized_expression" | "await_expression" | "non_null_expression"
-            | "template_substitution" | "type_annotation" | "parenthesized_type" | "array_type" | "readonly_type"
-            | "type_query" | "else_clause" | "computed_property_name" | "decorator" | "lexical_declaration"
-            | "variable_declaration" | "ambient_declaration" | "class_body" | "interface_body" | "ERROR" => {
+            "expression_statement"
+            | "parenthesized_expression"
+            | "await_expression"
+            | "non_null_expression"
+            | "template_substitution"
+            | "type_annotation"
+            | "parenthesized_type"
+            | "array_type"
+            | "readonly_type"
+            | "type_query"
+            | "else_clause"
+            | "computed_property_name"
+            | "decorator"
+            | "lexical_declaration"
+            | "variable_declaration"
+            | "ambient_declaration"
+            | "class_body"
+            | "interface_body"
+            | "ERROR" => {
                 self.lower_children(node, slot);
             }
             "as_expression" | "satisfies_expression" | "type_assertion" => self.cast(node, slot),
@@ -111,14 +126,23 @@ impl Lowering for TypeScript<'_> {
                 self.binding(node, &[("type", Slot::Type), ("value", Slot::Value)]);
             }
             "type_alias_declaration" => self.binding(node, &[("value", Slot::Type)]),
-            "function_declaration" | "generator_function_declaration" | "function_expression" | "generator_function"
-            | "arrow_function" | "method_definition" | "method_signature" | "abstract_method_signature"
+            "function_declaration"
+            | "generator_function_declaration"
+            | "function_expression"
+            | "generator_function"
+            | "arrow_function"
+            | "method_definition"
+            | "method_signature"
+            | "abstract_method_signature"
             | "function_type" => self.function(node, slot),
             "object_type" => match node.of_kind("index_signature").next() {
                 Some(signature) => self.lower_field(signature, "type", slot),
                 None => self.group(Kind::Class, node, slot, Slot::Statement),
             },
-            "class_declaration" | "abstract_class_declaration" | "class" | "interface_declaration"
+            "class_declaration"
+            | "abstract_class_declaration"
+            | "class"
+            | "interface_declaration"
             | "enum_declaration" => self.class(node, slot),
             "internal_module" | "module" => {
                 self.out.open(Kind::Module, slot, range, label_of(node.field("name")));
@@ -357,7 +381,10 @@ impl TypeScript<'_> {
     /// `names` is what the plain names in the pattern are: declared here, or assigned to.
     fn destructure(&mut self, node: Concrete, slot: Slot, names: Kind) {
         match node.kind() {
-            "identifier" | "type_identifier" | "property_identifier" | "private_property_identifier"
+            "identifier"
+            | "type_identifier"
+            | "property_identifier"
+            | "private_property_identifier"
             | "shorthand_property_identifier_pattern" => self.out.word(names, slot, node.range()),
             "rest_pattern" => node.children().for_each(|inner| self.destructure(inner, slot, names)),
             "assignment_pattern" | "object_assignment_pattern" => {

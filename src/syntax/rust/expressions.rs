@@ -49,18 +49,24 @@ impl Rust<'_> {
             Expr::Macro(call) => self.macro_call(&call.mac, slot),
             Expr::Unary(unary) => self.unary(unary, slot),
             Expr::Binary(binary) => self.binary(binary, slot),
-            Expr::Assign(assign) => self.pair(Kind::Assign, slot, (&assign.left, Slot::Target), (&assign.right, Slot::Value)),
+            Expr::Assign(assign) => {
+                self.pair(Kind::Assign, slot, (&assign.left, Slot::Target), (&assign.right, Slot::Value))
+            }
             Expr::Index(index) => self.spanning(Kind::Index, slot, index.bracket_token.span.close(), |this| {
                 this.expr(&index.expr, Slot::Object);
                 this.expr(&index.index, Slot::Key);
             }),
-            Expr::Field(field) => self.member(Kind::Member, slot, &field.member, |this| this.expr(&field.base, Slot::Object)),
+            Expr::Field(field) => {
+                self.member(Kind::Member, slot, &field.member, |this| this.expr(&field.base, Slot::Object))
+            }
             Expr::Call(call) => self.spanning(Kind::Call, slot, call.paren_token.span.close(), |this| {
                 this.expr(&call.func, Slot::Callee);
                 this.exprs(&call.args, Slot::Argument);
             }),
             Expr::MethodCall(call) => self.spanning(Kind::Call, slot, call.paren_token.span.close(), |this| {
-                this.named(Kind::Member, Slot::Callee, call.method.span(), |this| this.expr(&call.receiver, Slot::Object));
+                this.named(Kind::Member, Slot::Callee, call.method.span(), |this| {
+                    this.expr(&call.receiver, Slot::Object)
+                });
                 call.turbofish.iter().for_each(|generics| this.generic_arguments(generics, Slot::Type));
                 this.exprs(&call.args, Slot::Argument);
             }),
@@ -71,7 +77,10 @@ impl Rust<'_> {
                 for field in &record.fields {
                     this.member(Kind::Entry, Slot::Item, &field.member, |this| this.expr(&field.expr, Slot::Value));
                 }
-                record.rest.iter().for_each(|rest| this.node(Kind::Spread, Slot::Item, |this| this.expr(rest, Slot::Value)));
+                record
+                    .rest
+                    .iter()
+                    .for_each(|rest| this.node(Kind::Spread, Slot::Item, |this| this.expr(rest, Slot::Value)));
             }),
             Expr::Closure(closure) => self.node(Kind::Function, slot, |this| {
                 for input in &closure.inputs {
@@ -178,7 +187,9 @@ impl Rust<'_> {
     pub(super) fn literal(&mut self, literal: &Lit, slot: Slot) {
         match literal {
             Lit::Str(_) | Lit::ByteStr(_) => self.string(literal.span(), slot),
-            Lit::Bool(flag) => self.spanning(if flag.value { Kind::True } else { Kind::False }, slot, flag.span, |_| {}),
+            Lit::Bool(flag) => {
+                self.spanning(if flag.value { Kind::True } else { Kind::False }, slot, flag.span, |_| {})
+            }
             Lit::Int(_) => self.word(Kind::Number, slot, literal.span()),
             _ => self.spanning(Kind::Other, slot, literal.span(), |_| {}),
         }

@@ -52,7 +52,9 @@ impl Rust<'_> {
         let (attributes, end): (&[Attribute], Span) = match item {
             Item::Fn(item) => (&item.attrs, item.block.brace_token.span.close()),
             Item::Impl(item) => (&item.attrs, item.brace_token.span.close()),
-            Item::Mod(item) => (&item.attrs, item.content.as_ref().map_or(item.ident.span(), |body| body.0.span.close())),
+            Item::Mod(item) => {
+                (&item.attrs, item.content.as_ref().map_or(item.ident.span(), |body| body.0.span.close()))
+            }
             Item::Use(item) => (&item.attrs, item.semi_token.span),
             Item::Const(item) => (&item.attrs, item.semi_token.span),
             Item::Static(item) => (&item.attrs, item.semi_token.span),
@@ -154,7 +156,9 @@ impl Rust<'_> {
                 return;
             }
             UseTree::Group(group) => return group.items.iter().for_each(|item| self.use_tree(item, prefix)),
-            UseTree::Glob(_) => return self.node(Kind::Glob, Slot::Statement, |this| this.chain(prefix, Slot::Value, true)),
+            UseTree::Glob(_) => {
+                return self.node(Kind::Glob, Slot::Statement, |this| this.chain(prefix, Slot::Value, true));
+            }
             UseTree::Name(name) => (&name.ident, None),
             UseTree::Rename(rename) => (&rename.ident, Some(&rename.rename)),
         };

@@ -20,7 +20,11 @@ fn is_punct(token: &TokenTree, characters: &str) -> bool {
 }
 
 fn braced(token: &TokenTree) -> Option<&Group> {
-    if let TokenTree::Group(group) = token { Some(group).filter(|group| group.delimiter() == Delimiter::Brace) } else { None }
+    if let TokenTree::Group(group) = token {
+        Some(group).filter(|group| group.delimiter() == Delimiter::Brace)
+    } else {
+        None
+    }
 }
 
 fn stream(tokens: &[TokenTree]) -> TokenStream {
@@ -62,7 +66,9 @@ impl Rust<'_> {
                     this.path(&call.path, Slot::Callee);
                     match arguments {
                         Ok(arguments) => this.exprs(&arguments, Slot::Argument),
-                        Err(_) => this.node(Kind::Block, Slot::Body, |this| this.salvage(call.tokens.clone(), Slot::Item)),
+                        Err(_) => {
+                            this.node(Kind::Block, Slot::Body, |this| this.salvage(call.tokens.clone(), Slot::Item))
+                        }
                     }
                 });
             }
@@ -88,7 +94,8 @@ impl Rust<'_> {
         let (value, pattern, guard) = call.parse_body_with(|input: ParseStream| {
             let (value, _): (Expr, Token![,]) = (input.parse()?, input.parse()?);
             let pattern = Pat::parse_multi_with_leading_vert(input)?;
-            let guard = if input.parse::<Option<Token![if]>>()?.is_some() { Some(input.parse::<Expr>()?) } else { None };
+            let guard =
+                if input.parse::<Option<Token![if]>>()?.is_some() { Some(input.parse::<Expr>()?) } else { None };
             input.parse::<Option<Token![,]>>()?;
             Ok((value, pattern, guard))
         })?;
@@ -153,7 +160,8 @@ impl Rust<'_> {
         let starts_line = |&at: &usize| at == 0 || tokens[at - 1].span().end().line < tokens[at].span().start().line;
         for start in (0..tokens.len()).filter(starts_line).take(4) {
             let rest = &tokens[start..];
-            if self.try_statements(stream(rest)) || with_opaque_body(rest).is_some_and(|item| self.try_statements(item)) {
+            if self.try_statements(stream(rest)) || with_opaque_body(rest).is_some_and(|item| self.try_statements(item))
+            {
                 return self.salvage_expressions(&tokens[..start], slot);
             }
         }
@@ -163,7 +171,8 @@ impl Rust<'_> {
     fn salvage_expressions(&mut self, tokens: &[TokenTree], slot: Slot) {
         let mut start = 0;
         for at in 0..=tokens.len() {
-            let is_arrow = at > 0 && tokens.get(at).is_some_and(|token| is_punct(token, ">")) && is_punct(&tokens[at - 1], "=");
+            let is_arrow =
+                at > 0 && tokens.get(at).is_some_and(|token| is_punct(token, ">")) && is_punct(&tokens[at - 1], "=");
             if is_arrow || tokens.get(at).is_none_or(|token| is_punct(token, ",;")) {
                 self.loose(&tokens[start..(at - usize::from(is_arrow)).max(start)], slot);
                 start = at + 1;

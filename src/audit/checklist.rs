@@ -1,0 +1,82 @@
+//! Gives each of the 26 items its status, its reason and its evidence.
+
+use super::verdict::Verdict;
+use super::{Finding, Item, Related, Status};
+use crate::rules::{Catalog, Era, ItemSpec, ManualWhile, Severity};
+
+/// How many places of evidence an item lists.
+pub const MAX_EVIDENCE: usize = 10;
+
+pub struct Facts<'f> {
+    pub verdict: &'f Verdict,
+    pub findings: &'f [Finding],
+    /// Whether the package has a signal.
+    pub has: &'f dyn Fn(&str) -> bool,
+    pub evidence: &'f dyn Fn(&ItemSpec) -> Vec<Related>,
+    /// Why part of the package was not looked at.
+    pub gap: Option<&'f str>,
+}
+
+fn counted(number: usize, severity: Severity) -> String {
+    format!("{number} {} finding{}", severity.id(), if number == 1 { "" } else { "s" })
+}
+
+pub fn items(facts: &Facts, catalog: &Catalog) -> Vec<Item> {
+    let item = |spec: &ItemSpec| {
+        let (status, reason) = judge(spec, facts, catalog);
+        let evidence = (facts.evidence)(spec);
+        Item { id: spec.id.clone(), step: spec.step(), question: spec.question.clone(), status, reason, evidence }
+    };
+    catalog.items.iter().map(item).collect()
+}
+
+fn judge(spec: &ItemSpec, facts: &Facts, catalog: &Catalog) -> (Status, String) {
+    let count = |severity| {
+        let is_listed =
+            |finding: &&Finding| finding.item == spec.id || spec.lists_compat && severity == Severity::Compat;
+        facts.findings.iter().filter(is_listed).filter(|finding| finding.severity == severity).count()
+    };
+    let tally = |severities: &[Severity]| {
+        let counts = severities.iter().filter(|&&severity| count(severity) > 0).map(|&it| counted(count(it), it));
+        Some(counts.collect::<Vec<_>>().join(" and ")).filter(|text| !text.is_empty())
+    };
+    let manual = |lead: &str| (Status::Manual, format!("{lead} {}", spec.manual).trim_start().to_owned());
+    let (verdict, wording) = (facts.verdict, &catalog.verdict);
+    if spec.lists_compat {
+        let is_legacy = verdict.roles.values().all(|role| role.era == Era::Legacy);
+        if let Some(tally) = tally(&[Severity::Compat, Severity::Advice]).filter(|_| !is_legacy) {
+            return (Status::Action, wording.delete_later.replace("{findings}", &tally));
+        }
+    } else if let Some(tally) = tally(&[Severity::Breaking, Severity::Deprecated]) {
+        return (Status::Action, format!("{tally}."));
+    } else if let Some(tally) = tally(&[Severity::Advice]) {
+        return manual(&format!("{tally}."));
+    }
+    let Some(clear) = &spec.clear else { return manual("") };
+    if let Some(gap) = facts.gap {
+        return manual(gap);
+    }
+    if !spec.needs.is_empty() && !spec.needs.iter().any(|signal| (facts.has)(signal)) {
+        let is_about_transport =
+            spec.needs.iter().any(|signal| verdict.roles.keys().any(|role| *signal == format!("http-{}", role.id())));
+        if is_about_transport && verdict.transports.is_empty() {
+            return manual(&wording.no_transport);
+        }
+        return (Status::NotApplicable, spec.not_applicable.clone().unwrap_or_default());
+    }
+    let open_eras: &[Era] = match spec.manual_while {
+        Some(ManualWhile::Unknown) => &[Era::Unknown],
+        Some(ManualWhile::NotModern) => &[Era::Unknown, Era::Legacy],
+        None => &[],
+    };
+    let legacy_remains = || facts.findings.iter().any(|finding| finding.severity == Severity::Breaking);
+    if verdict.any_era(open_eras) || spec.lists_compat && legacy_remains() {
+        return manual("");
+    }
+    let is_all_sdk = verdict.roles.values().all(|role| !role.packages.is_empty());
+    let reason = match tally(&[Severity::Compat]) {
+        Some(tally) => wording.only_compat.replace("{findings}", &tally),
+        None => spec.clear_on_sdk.as_ref().filter(|_| is_all_sdk).unwrap_or(clear).clone(),
+    };
+    (Status::Clear, reason)
+}

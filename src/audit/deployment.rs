@@ -1,0 +1,89 @@
+//! Keyword scans of the files that are not parsed: deployment files, tests, and manifests of other languages.
+
+use std::ops::Range;
+
+use rayon::prelude::*;
+
+use super::place::Lines;
+use super::{Place, Related, Relation};
+use crate::project::{self, Package, Project, Scope, Skipped};
+use crate::rules::{Catalog, Check, Matcher};
+
+/// A keyword of a rule in a deployment file.
+pub struct Keyword {
+    pub matcher: &'static Matcher,
+    pub place: Place,
+    pub text: String,
+}
+
+/// Where on a line a keyword stands, unless the line turns the setting off. Comments are left aside.
+fn find_on_line(line: &str, matcher: &Matcher) -> Option<Range<usize>> {
+    let code = line.split('#').next()?.to_ascii_lowercase();
+    let has = |parts: &[String]| parts.iter().any(|part| code.contains(part));
+    if code.trim_start().starts_with("//")
+        || has(&matcher.unless_from)
+        || !matcher.near.is_empty() && !has(&matcher.near)
+    {
+        return None;
+    }
+    let is_name = |letter: char| letter.is_alphanumeric() || letter == '_';
+    let mut found =
+        matcher.words.iter().flat_map(|word| code.match_indices(word).map(|(at, word)| at..at + word.len()));
+    found.find(|word| !code[..word.start].ends_with(is_name) && !code[word.end..].starts_with(is_name))
+}
+
+pub fn scan(project: &Project, catalog: &'static Catalog) -> Vec<Keyword> {
+    let matchers: Vec<_> = catalog.matchers.iter().filter(|it| it.check == Some(Check::DeploymentKeyword)).collect();
+    let in_file = |file| {
+        let text = project::read_text(file).unwrap_or_default();
+        let (lower, lines) = (text.to_ascii_lowercase(), Lines::new(file, &text));
+        let present: Vec<_> =
+            matchers.iter().filter(|matcher| matcher.words.iter().any(|word| lower.contains(word))).collect();
+        let (mut found, mut start) = (Vec::new(), 0);
+        let mut rest = text.split_inclusive('\n').filter(|_| !present.is_empty());
+        while let Some(line) = rest.next() {
+            let hit = present.iter().find_map(|&&matcher| Some((matcher, find_on_line(line, matcher)?)));
+            // A block may be turned off by a line inside it.
+            let is_disabled = |line: &str| line.contains("enabled") && line.contains("false");
+            if let Some((matcher, word)) = hit.filter(|_| !rest.clone().take(3).any(is_disabled)) {
+                found.push(Keyword {
+                    matcher,
+                    text: line[word.clone()].to_owned(),
+                    place: lines.place(start + word.start..start + word.end),
+                });
+            }
+            start += line.len();
+        }
+        found
+    };
+    project.deployment_files.par_iter().flat_map_iter(in_file).collect()
+}
+
+/// The first mention of each word in each of a package's test files.
+pub fn in_tests(package: &Package, words: &[String]) -> Vec<Related> {
+    let mut found = Vec::new();
+    for file in package.files.iter().filter(|file| file.scope == Scope::Test && !words.is_empty()) {
+        let Ok(text) = project::read(&file.path) else { continue };
+        for (word, start) in words.iter().filter_map(|word| Some((word, text.find(word)?))) {
+            let place = Lines::new(&file.path, &text).place(start..start + word.len());
+            found.push(Related { place, label: format!("a test names `{word}`"), kind: Relation::Evidence });
+        }
+    }
+    // Tests of the modern version come first, as `words` has it.
+    found.sort_by_key(|related| words.iter().position(|word| related.label.contains(word)));
+    found
+}
+
+/// The manifests in languages that are not read which name an MCP SDK.
+pub fn foreign_packages(project: &Project) -> Vec<Skipped> {
+    let sdks = &Catalog::builtin().spellings.foreign_sdks;
+    let named = project.foreign_manifests.iter().filter_map(|(manifest, language)| {
+        let text = project::read_text(manifest).ok()?;
+        let sdk = sdks.iter().find(|sdk| text.contains(*sdk))?;
+        Some(Skipped {
+            path: manifest.shown.clone(),
+            reason: format!("it uses {sdk}, but {language} code is not read"),
+        })
+    });
+    named.collect()
+}

@@ -1,0 +1,190 @@
+//! Words a hit as a finding, with the severity that its guards and twins leave it.
+
+use std::cell::OnceCell;
+use std::collections::BTreeSet;
+
+use super::load::Source;
+use super::place::Lines;
+use super::verdict::Verdict;
+use super::{Finding, Place, Related, Relation, StoredState, fingerprint};
+use crate::project::{Package, Scope};
+use crate::resolve::{EraSigns, Guards, Program};
+use crate::rules::{
+    Audience, Catalog, Confidence, Era, Hit, Matcher, Matches, PackageId, Role, Severity, StateKind, Suggestion,
+};
+use crate::syntax::{Node, Slot};
+
+/// How many writes of a container are listed.
+const MAX_WRITES: usize = 20;
+/// How many characters of code a message quotes.
+const MAX_QUOTE: usize = 60;
+
+pub struct Writer<'f, 'a> {
+    package: &'f Package,
+    pub package_id: String,
+    sources: &'a [Source<'a>],
+    lines: Vec<OnceCell<Lines<'a>>>,
+    verdict: &'f Verdict,
+    catalog: &'static Catalog,
+}
+
+/// Code on one short line, fit to stand between backticks.
+fn quote(code: &str) -> String {
+    let line = code[..code.floor_char_boundary(8 * MAX_QUOTE)]
+        .split_whitespace()
+        .collect::<Vec<_>>()
+        .join(" ")
+        .replace('`', "'");
+    match line.char_indices().nth(MAX_QUOTE) {
+        Some((end, _)) => format!("{}…", &line[..end]),
+        None => line,
+    }
+}
+
+/// The name of the nearest function around a node that has one, or is bound to one.
+fn function_name(node: Node<'_>) -> Option<&str> {
+    let functions = node.upward().filter(|outer| outer.kind().is_function());
+    let named = functions.map(|function| {
+        let holder = function.parent_as(Slot::Value).filter(|_| function.name().is_empty());
+        holder.map_or(function, |holder| holder.child(Slot::Target).unwrap_or(holder)).name()
+    });
+    named.into_iter().find(|name| !name.is_empty())
+}
+
+pub fn guards<'p, 'a>(program: &'p Program<'a>, matches: &Matches<'a>) -> Guards<'p, 'a> {
+    let nodes = |signal| matches.nodes(signal).collect();
+    let signs = EraSigns {
+        legacy_tests: nodes("legacy-test"),
+        modern_tests: nodes("modern-test"),
+        legacy_values: nodes("legacy-value"),
+        modern_values: nodes("modern-value"),
+        modern_calls: nodes("modern-call"),
+        modern_errors: nodes("modern-error"),
+    };
+    Guards::new(program, signs)
+}
+
+impl<'f, 'a> Writer<'f, 'a> {
+    pub fn new(package: &'f Package, sources: &'a [Source<'a>], verdict: &'f Verdict) -> Self {
+        let package_id = format!("{}:{}", package.language.id(), package.root.shown);
+        let lines = sources.iter().map(|_| OnceCell::new()).collect();
+        Self { package, package_id, sources, lines, verdict, catalog: Catalog::builtin() }
+    }
+
+    pub fn place(&self, node: Node) -> Place {
+        let source = &self.sources[node.file()];
+        self.lines[node.file()].get_or_init(|| Lines::new(&source.file.path, &source.tree.text)).place(node.focus())
+    }
+
+    pub fn related(&self, node: Node, kind: Relation, label: &str) -> Related {
+        Related { place: self.place(node), label: label.to_owned(), kind }
+    }
+
+    /// The sentence of a hit, for a finding or as evidence.
+    pub fn message(&self, hit: &Hit, usual: &str) -> String {
+        let detail = if hit.container.is_some() { quote(&hit.detail) } else { hit.detail.clone() };
+        hit.matcher
+            .message
+            .as_deref()
+            .unwrap_or(usual)
+            .replace("{detail}", &detail)
+            .replace("{name}", &quote(hit.name()))
+    }
+
+    /// A finding with what its matcher alone says. `anchor` is as in [`Finding::anchor`].
+    pub fn plain(&self, matcher: &Matcher, sdk: Option<PackageId>, place: Place, anchor: String) -> Finding {
+        let rule = self.catalog.rule(&matcher.name).expect("a rule's matchers bear its id");
+        let role = matcher.role.or_else(|| self.verdict.roles.keys().next().copied());
+        let sdk = sdk.or_else(|| self.verdict.roles.get(&role?)?.packages.first().copied());
+        let sdks = sdk.into_iter().flat_map(|package| self.catalog.lineage(package)).map(|sdk| &*sdk.id).collect();
+        let suggestion =
+            rule.suggestion(&Audience { language: self.package.language, sdks, role, state: matcher.state });
+        Finding {
+            rule: rule.id.clone(),
+            item: rule.item.clone(),
+            severity: matcher.severity.unwrap_or(rule.severity),
+            silent: matcher.silent,
+            confidence: matcher.confidence.unwrap_or(Confidence::High),
+            scope: Scope::Source,
+            package: self.package_id.clone(),
+            baselined: false,
+            fingerprint: fingerprint::of(&rule.id, self.package, &place, &anchor),
+            anchor,
+            matcher: matcher.id,
+            place,
+            message: matcher.message.clone().unwrap_or_else(|| rule.message.clone()),
+            consequence: matcher.consequence.clone(),
+            related: Vec::new(),
+            suggestion: suggestion.cloned().unwrap_or_else(Suggestion::default),
+            edits: Vec::new(),
+        }
+    }
+
+    pub fn finding(&self, hit: &Hit<'a>, guards: &mut Guards<'_, 'a>) -> Finding {
+        // A call of a wrapper does what the use inside does.
+        let cause = hit.callee.as_deref().unwrap_or(hit);
+        let anchor = format!("{} {}", function_name(hit.node).unwrap_or_default(), quote(hit.name()).to_lowercase());
+        let mut finding = self.plain(cause.matcher, cause.package, self.place(hit.node), anchor.trim().to_owned());
+        let source = &self.sources[hit.node.file()];
+        let is_inline_test = source.tree.test_ranges.iter().any(|range| range.contains(&hit.node.span().start));
+        finding.scope = if is_inline_test { Scope::Test } else { source.file.scope };
+        finding.confidence = hit.confidence;
+        finding.message = self.message(hit, &finding.message);
+        let writes = hit.container.iter().flat_map(|container| &container.writes).filter(|&&write| write != hit.node);
+        finding
+            .related
+            .extend(writes.take(MAX_WRITES).map(|&write| self.related(write, Relation::Write, "written here")));
+        finding.related.extend(
+            hit.callee.iter().map(|inner| self.related(inner.node, Relation::Callee, "the use that it reaches")),
+        );
+        if finding.severity < Severity::Compat
+            && let Some(excuse) = self.excuse(hit, guards).or_else(|| self.excuse(hit.callee.as_deref()?, guards))
+        {
+            (finding.severity, finding.silent) = (Severity::Compat, false);
+            finding.consequence = self.catalog.verdict.compat.clone();
+            finding.related.push(excuse);
+        }
+        finding
+    }
+
+    /// The guard or the twin that makes a legacy use deliberate.
+    fn excuse(&self, hit: &Hit<'a>, guards: &mut Guards<'_, 'a>) -> Option<Related> {
+        if let Some(twin) = hit.twin {
+            return Some(self.related(twin, Relation::Twin, "the modern path"));
+        }
+        // An era test means nothing in a package that no modern peer can reach.
+        let speaks_modern = |(_, verdict): (&Role, &super::verdict::RoleVerdict)| verdict.era != Era::Legacy;
+        if hit.matcher.unguardable || !self.verdict.roles.iter().any(speaks_modern) {
+            return None;
+        }
+        let sites = hit.container.as_ref().map_or(std::slice::from_ref(&hit.node), |container| &container.writes);
+        let tests: Vec<_> = sites.iter().map(|&site| guards.of(site)).collect::<Option<_>>()?;
+        Some(self.related(*tests.first()?, Relation::Guard, "only legacy peers pass this test"))
+    }
+
+    /// The entry of the inventory for a hit that is about stored state.
+    pub fn state(&self, hit: &Hit<'a>) -> Option<StoredState> {
+        let kind: StateKind = hit.matcher.state?;
+        let argument = |position| hit.node.positional().nth(position).map(Node::text);
+        let (name, key, holds, writes) = match &hit.container {
+            Some(container) => (&*container.name, &*container.key, &*container.holds, &container.writes[..]),
+            None => (
+                argument(0).unwrap_or(hit.name()),
+                "",
+                argument(1).unwrap_or_default(),
+                std::slice::from_ref(&hit.node),
+            ),
+        };
+        let writers: BTreeSet<_> = writes.iter().filter_map(|&write| function_name(write)).map(quote).collect();
+        let Place { path, line, .. } = self.place(hit.node);
+        Some(StoredState {
+            name: quote(name),
+            key: quote(key),
+            holds: quote(holds),
+            kind,
+            writers: Vec::from_iter(writers),
+            path,
+            line,
+        })
+    }
+}

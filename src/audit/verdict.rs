@@ -1,0 +1,146 @@
+//! Concludes a package's roles, transports and eras from its signals, and says what to do first.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::Finding;
+use super::sdks::Sdks;
+use crate::rules::{
+    Catalog, Confidence, Era, Generation, Hit, Matches, PackageId, Role, Severity, Transport, Versions,
+};
+use crate::syntax::Node;
+
+#[derive(Debug)]
+pub struct RoleVerdict {
+    pub era: Era,
+    /// The SDK packages that play the role. Empty if it is hand-written.
+    pub packages: Vec<PackageId>,
+}
+
+#[derive(Debug, Default)]
+pub struct Verdict {
+    pub roles: BTreeMap<Role, RoleVerdict>,
+    pub transports: BTreeSet<Transport>,
+}
+
+fn joined(eras: impl IntoIterator<Item = Era>) -> Era {
+    eras.into_iter().fold(Era::Unknown, |sum, era| match (sum, era) {
+        (Era::Unknown, one) | (one, Era::Unknown) => one,
+        _ if sum == era => sum,
+        _ => Era::Dual,
+    })
+}
+
+impl Verdict {
+    /// `is_own` tells the package's code from that of the packages that it imports.
+    pub fn new(matches: &Matches, sdks: &Sdks, is_own: &dyn Fn(Node) -> bool) -> Self {
+        let mut verdict = Self::default();
+        for role in [Role::Server, Role::Client] {
+            let own = |name: &str| matches.hits(name).filter(|hit| is_own(hit.node)).collect::<Vec<_>>();
+            let mut signs = own(role.id());
+            // A guess may stand for a role, but never outweighs an SDK that is seen to play it.
+            let surest = signs.iter().map(|hit| hit.confidence).min().unwrap_or(Confidence::High);
+            signs.retain(|hit| hit.confidence == surest);
+            let packages: Vec<_> =
+                signs.iter().filter_map(|hit| hit.package).collect::<BTreeSet<_>>().into_iter().collect();
+            let eras = [("speaks-legacy", Era::Legacy), ("speaks-modern", Era::Modern), ("speaks-both", Era::Dual)];
+            let entries = eras.into_iter().flat_map(|(name, era)| own(name).into_iter().map(move |hit| (hit, era)));
+            let entries: Vec<_> = entries.filter(|(hit, _)| hit.matcher.role == Some(role)).collect();
+            if !signs.is_empty() {
+                verdict.roles.insert(role, RoleVerdict { era: era_of(&packages, &entries, sdks), packages });
+            }
+        }
+        for transport in [Transport::Stdio, Transport::Http, Transport::Sse] {
+            let mut signs =
+                verdict.roles.keys().flat_map(|role| matches.hits(&format!("{}-{}", transport.id(), role.id())));
+            verdict.transports.extend(signs.any(|hit| is_own(hit.node)).then_some(transport));
+        }
+        verdict
+    }
+
+    /// Gives a role to a package that has findings or imports an SDK, but neither starts a server nor a client.
+    pub fn assume(&mut self, role: Role, sdks: &Sdks) {
+        let packages: Vec<_> = sdks.own().map(|sdk| sdk.id).collect();
+        self.roles.insert(role, RoleVerdict { era: era_of(&packages, &[], sdks), packages });
+    }
+
+    /// What conditions may ask for: `dual-server`, `hand-written-client`, `modern-sdk`.
+    pub fn facts(&self, sdks: &Sdks) -> Vec<String> {
+        let of_role = |(role, verdict): (&Role, &RoleVerdict)| {
+            let author = if verdict.packages.is_empty() { "hand-written" } else { "sdk" };
+            [verdict.era.id(), author].map(|quality| format!("{quality}-{}", role.id()))
+        };
+        let is_modern = sdks.0.iter().any(|sdk| sdk.generation == Generation::Modern);
+        self.roles.iter().flat_map(of_role).chain(is_modern.then(|| "modern-sdk".to_owned())).collect()
+    }
+
+    pub fn any_era(&self, eras: &[Era]) -> bool {
+        self.roles.values().any(|role| eras.contains(&role.era))
+    }
+
+    /// `upgrade` is the sentence that names the SDK versions to move to.
+    pub fn first_step(&self, findings: &[Finding], upgrade: &str, catalog: &Catalog) -> String {
+        let wording = &catalog.verdict;
+        let with = |severity| findings.iter().filter(move |finding| finding.severity == severity);
+        let urgent =
+            wording.first_steps.iter().find(|(rule, _)| with(Severity::Breaking).any(|finding| finding.rule == *rule));
+        let earliest = |severity, text: &str| {
+            let finding = with(severity).min_by_key(|finding| &finding.item)?;
+            Some(text.replace("{item}", &finding.item).replace("{rule}", &finding.rule))
+        };
+        urgent
+            .map(|(_, text)| text.replace("{upgrade}", upgrade))
+            .or_else(|| self.any_era(&[Era::Unknown]).then(|| wording.unknown_era.clone()))
+            .or_else(|| earliest(Severity::Breaking, &wording.other_breaking))
+            .or_else(|| earliest(Severity::Deprecated, &wording.only_deprecated))
+            .unwrap_or_else(|| wording.nothing_to_do.clone())
+    }
+
+    pub fn notes(&self, sdks: &Sdks, catalog: &Catalog) -> Vec<String> {
+        let (wording, mut notes) = (&catalog.verdict, Vec::new());
+        for sdk in sdks.own().filter(|sdk| !sdk.is_held) {
+            let note = match (sdk.generation, &sdk.package.modern_from) {
+                (Generation::Legacy, _) => catalog.sdks[sdk.package.sdk].legacy_note.clone(),
+                (Generation::Unknown, Some(version)) if sdk.package.upgrade.is_some() => {
+                    let text = if sdk.is_unreleased() { &wording.unreleased_version } else { &wording.unknown_version };
+                    let decider = sdk
+                        .package
+                        .decided_by
+                        .as_ref()
+                        .and_then(|name| catalog.packages.iter().find(|it| it.name == *name));
+                    let version = decider.and_then(|decider| decider.modern_from.as_ref()).unwrap_or(version);
+                    Some(text.replace("{name}", &decider.unwrap_or(sdk.package).name).replace("{version}", version))
+                }
+                _ => None,
+            };
+            notes.extend(note.filter(|note| !notes.contains(note)));
+        }
+        for (role, verdict) in self.roles.iter().filter(|(_, verdict)| verdict.era == Era::Unknown) {
+            if verdict.packages.iter().all(|&package| sdks.generation(package) == Generation::Modern) {
+                notes.push(wording.no_entry_point.replace("{role}", role.id()));
+            }
+        }
+        notes
+    }
+}
+
+fn era_of(packages: &[PackageId], entries: &[(&Hit, Era)], sdks: &Sdks) -> Era {
+    if packages.is_empty() {
+        return joined(entries.iter().filter(|(hit, _)| hit.package.is_none()).map(|&(_, era)| era));
+    }
+    let has = |generation| packages.iter().any(|&package| sdks.generation(package) == generation);
+    let by_entry = entries.iter().filter_map(|&(hit, era)| match sdks.generation(hit.package?) {
+        Generation::Modern => Some(era),
+        Generation::Legacy => Some(Era::Legacy),
+        // What speaks only legacy on a modern SDK does so on any.
+        Generation::Unknown => Some(era).filter(|&era| era == Era::Legacy),
+    });
+    let by_entry = joined(by_entry);
+    let is_open = entries.iter().any(|&(hit, era)| {
+        era != Era::Legacy && hit.package.is_some_and(|it| sdks.generation(it) == Generation::Unknown)
+    });
+    match by_entry {
+        Era::Legacy if is_open && !has(Generation::Legacy) => Era::Unknown,
+        Era::Unknown if has(Generation::Legacy) => Era::Legacy,
+        era => era,
+    }
+}

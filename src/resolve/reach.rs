@@ -1,0 +1,76 @@
+//! Whether code contains something, or calls a function that does.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Program, Value};
+use crate::syntax::{Kind, Node, Slot};
+
+/// The places from which some target is reached, each with that target.
+#[derive(Default)]
+pub struct Reach<'a> {
+    sites: BTreeMap<usize, Node<'a>>,
+}
+
+impl<'a> Reach<'a> {
+    /// A target that lies in this node, or in a function that it names.
+    pub fn from(&self, node: Node<'a>) -> Option<Node<'a>> {
+        self.sites.range(node.ids()).next().map(|(_, &target)| target)
+    }
+}
+
+impl<'a> Program<'a> {
+    /// The expressions that name a function or a class, imports and annotations aside.
+    pub fn references(&self, definition: Node<'a>) -> &[Node<'a>] {
+        let all = self.references.get_or_init(|| {
+            let mut all = FxHashMap::<Node, Vec<Node>>::default();
+            let names = self.roots.iter().flat_map(|root| root.subtree());
+            for name in
+                names.filter(|node| matches!(node.kind(), Kind::Name | Kind::Member | Kind::Index | Kind::Super))
+            {
+                for value in self.values(name) {
+                    let named = match value {
+                        Value::Function(function) => function,
+                        Value::Object(class) if class.kind() == Kind::Class && name.slot() == Slot::Callee => class,
+                        _ => continue,
+                    };
+                    if !name.is_in_import() && !name.is_in_type() {
+                        all.entry(named).or_default().push(name);
+                    }
+                }
+            }
+            all
+        });
+        all.get(&definition).map_or(&[], Vec::as_slice)
+    }
+
+    /// Everything that reaches one of `targets` through at most `depth` calls.
+    pub fn reaching(&self, targets: impl IntoIterator<Item = Node<'a>>, depth: usize) -> Reach<'a> {
+        let mut round: Vec<_> = targets.into_iter().map(|target| (target, target)).collect();
+        let (mut reach, mut seen) = (Reach::default(), FxHashSet::default());
+        for _ in 0..=depth {
+            let mut next = Vec::new();
+            for (site, target) in round {
+                reach.sites.entry(site.id()).or_insert(target);
+                for function in site.upward().filter(|outer| outer.kind().is_function() && seen.insert(*outer)) {
+                    let class = function.class().filter(|_| function.kind() == Kind::Constructor);
+                    let callers = std::iter::once(function).chain(class).flat_map(|called| self.references(called));
+                    next.extend(callers.map(|&caller| (caller, target)));
+                }
+            }
+            round = next;
+        }
+        reach
+    }
+
+    /// The functions that `starts` are or name, and those that these call through at most `depth` calls.
+    pub fn reached_from(&self, starts: impl IntoIterator<Item = Node<'a>>, depth: usize) -> FxHashSet<Node<'a>> {
+        let (mut round, mut seen): (Vec<_>, _) = (starts.into_iter().collect(), FxHashSet::default());
+        for _ in 0..=depth {
+            let named = round.iter().flat_map(|code| code.subtree()).flat_map(|node| self.functions(node));
+            round = named.filter(|function| seen.insert(*function)).collect();
+        }
+        seen
+    }
+}

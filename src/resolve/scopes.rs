@@ -1,0 +1,87 @@
+//! Which scope declares each name.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::syntax::{Kind, Node, Slot};
+
+#[derive(Default)]
+pub struct Scopes<'a> {
+    /// The first declaration of each name in each scope, by the scope's id.
+    declared: FxHashMap<(u32, &'a str), Node<'a>>,
+    /// Modules with a glob import.
+    open: FxHashSet<Node<'a>>,
+}
+
+/// Whether the node introduces its name.
+pub fn declares(node: Node) -> bool {
+    match node.kind() {
+        Kind::Declare => true,
+        Kind::Function | Kind::Constructor | Kind::Getter | Kind::Class | Kind::Module => {
+            node.slot() == Slot::Statement && !node.name().is_empty()
+        }
+        _ => false,
+    }
+}
+
+fn is_scope(kind: Kind) -> bool {
+    matches!(kind, Kind::Module | Kind::Block) || kind.is_function() || kind.is_class()
+}
+
+/// The scope into which a declaration puts its name.
+pub fn home(declaration: Node) -> Node {
+    let holds = |inner: &Node| {
+        // An arm or a handler is a scope for what its pattern binds, but in Python not for its body.
+        let binds = |outer: Node| matches!(outer.kind(), Kind::Arm | Kind::Catch) && inner.slot() == Slot::Target;
+        inner.parent().is_some_and(|outer| is_scope(outer.kind()) || binds(outer))
+    };
+    declaration.upward().find(holds).and_then(Node::parent).unwrap_or(declaration.root())
+}
+
+fn module_of(node: Node) -> Node {
+    node.upward().find(|outer| outer.kind() == Kind::Module).unwrap_or(node.root())
+}
+
+impl<'a> Scopes<'a> {
+    pub fn new(roots: &[Node<'a>]) -> Self {
+        let mut scopes = Self::default();
+        for node in roots.iter().flat_map(|root| root.subtree()) {
+            if declares(node) {
+                scopes.declared.entry((home(node).id() as u32, node.name())).or_insert(node);
+            } else if node.kind() == Kind::Glob {
+                scopes.open.insert(module_of(node));
+            }
+        }
+        scopes
+    }
+
+    pub fn declaration(&self, scope: Node<'a>, name: &'a str) -> Option<Node<'a>> {
+        self.declared.get(&(scope.id() as u32, name)).copied()
+    }
+
+    /// The scope that a name refers to, and the declaration there.
+    pub fn lookup(&self, node: Node<'a>) -> Option<(Node<'a>, Node<'a>)> {
+        let name = node.name();
+        let mut in_function = false;
+        for scope in node.upward().skip(1) {
+            let kind = scope.kind();
+            // A method does not see the members of its class by their bare names.
+            let visible =
+                matches!(kind, Kind::Arm | Kind::Catch) || is_scope(kind) && !(in_function && kind.is_class());
+            in_function |= kind.is_function();
+            let Some(declared) = self.declaration(scope, name).filter(|_| visible) else { continue };
+            if node.kind() != Kind::Root || kind == Kind::Module || declared.is_in_import() {
+                return Some((scope, declared));
+            }
+        }
+        None
+    }
+
+    /// The modules around a node whose glob imports may supply a name that nothing declares.
+    pub fn open_modules(&self, node: Node<'a>) -> impl Iterator<Item = Node<'a>> {
+        node.upward().filter(|outer| outer.kind() == Kind::Module && self.open.contains(outer))
+    }
+
+    pub fn module_of(node: Node<'a>) -> Node<'a> {
+        module_of(node)
+    }
+}

@@ -1,0 +1,29 @@
+//! The named checks: what a matcher cannot say as data. Their names and wording still come from `rules/`.
+
+mod headers;
+mod routes;
+mod state;
+mod wrappers;
+mod writes;
+
+use super::conditions::Settled;
+use super::search::Search;
+use super::{Check, Hit, Matcher};
+
+pub fn run<'a>(matcher: &'static Matcher, search: &Search<'_, 'a>, settled: &Settled<'a>) -> Vec<Hit<'a>> {
+    let Some(check) = matcher.check else { return Vec::new() };
+    let hits_of = |name: &str| settled.get(name).into_iter().flat_map(|hits| hits.values()).collect::<Vec<_>>();
+    // A check is costly, and is spared where a condition on the whole package already fails.
+    if !matcher.of.is_empty() && hits_of(&matcher.of).is_empty() {
+        return Vec::new();
+    }
+    match check {
+        Check::KeyedContainer => state::keyed(matcher, search),
+        Check::FactoryState => state::of_factories(matcher, search, &hits_of(&matcher.of)),
+        Check::ProcessState => state::of_process(matcher, search, &hits_of(&matcher.of)),
+        Check::GetRoute => routes::for_get(matcher, search, &hits_of("get-method")),
+        Check::HeaderList => headers::incomplete(matcher, search, &hits_of(&matcher.of)),
+        Check::Wrapper => wrappers::calls(matcher, search, &hits_of(&matcher.name)),
+        Check::LegacySdk | Check::UnboundedSdk | Check::UnboundedLockedSdk | Check::DeploymentKeyword => Vec::new(),
+    }
+}

@@ -1,0 +1,294 @@
+//! What a literal does where it stands. Hand-written JSON-RPC has no origins, so this is all there is to go by.
+
+use std::borrow::Cow;
+
+use rustc_hash::FxHashSet;
+use serde::Deserialize;
+
+use super::Catalog;
+use crate::resolve::Program;
+use crate::syntax::{Comparison, Kind, Node, Slot};
+
+/// No wire name is longer.
+const MAX_WORD: usize = 64;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Position {
+    /// In an arm, a comparison, or a list that is searched.
+    Tested,
+    /// The key of a table of functions, or an argument beside a function.
+    Registered,
+    /// The `method` of a message.
+    Field,
+    /// A whole argument of a call that takes no function.
+    Argument,
+    /// The key of a lookup.
+    Read,
+    /// The key under which something is set.
+    Written,
+    /// In a list, or in a string of names and commas.
+    Listed,
+    /// The value of any other field, option or assignment.
+    Value,
+    /// Part of a formatted string.
+    Formatted,
+}
+
+/// What a literal may spell, in lower case, each with the position that it has inside the literal if it is only a part.
+pub fn words(literal: &str) -> impl Iterator<Item = (Cow<'_, str>, Option<Position>)> {
+    let first_line = literal.split(['\\', '\n', '\r', '{']).next().unwrap_or_default();
+    // As in `"Mcp-Session-Id: "`, a header that is written by hand.
+    let header = first_line.strip_suffix(": ").map(|name| (name, Some(Position::Written)));
+    let is_list = literal.contains(',') && literal.split(',').all(|name| !name.trim().contains(' '));
+    let listed = literal.split(',').filter(move |_| is_list).map(|name| (name.trim(), Some(Position::Listed)));
+    let after_method = literal.split_once("\"method").map(|(_, rest)| rest.trim_start_matches(['\\', '"', ':', ' ']));
+    let method = after_method.and_then(|rest| rest.split(['\\', '"']).next()).map(|name| (name, Some(Position::Field)));
+    let query = literal.rsplit_once(['?', '&']).and_then(|(_, last)| last.split_inclusive('=').next());
+    let line = (first_line.len() < literal.len() && first_line.contains(':')).then_some((first_line, None));
+    let parts = [Some((literal, None)), line, header, method, query.map(|name| (name, Some(Position::Formatted)))];
+    parts.into_iter().flatten().chain(listed).filter(|(word, _)| word.len() <= MAX_WORD).map(|(word, position)| {
+        let has_capitals = word.bytes().any(|byte| byte.is_ascii_uppercase());
+        (if has_capitals { Cow::Owned(word.to_ascii_lowercase()) } else { Cow::Borrowed(word) }, position)
+    })
+}
+
+/// The lower-case words of an identifier in any casing.
+pub fn split_words(name: &str) -> Vec<String> {
+    let letters: Vec<char> = name.chars().collect();
+    let mut spaced = String::new();
+    for (at, &letter) in letters.iter().enumerate() {
+        let follows_lower = at > 0 && letters[at - 1].is_lowercase();
+        if letter.is_uppercase() && (follows_lower || letters.get(at + 1).is_some_and(|next| next.is_lowercase())) {
+            spaced.push(' ');
+        }
+        spaced.push(if letter.is_alphanumeric() { letter.to_ascii_lowercase() } else { ' ' });
+    }
+    spaced.split_whitespace().map(str::to_owned).collect()
+}
+
+/// Whether an identifier has one of these words or runs of words in it.
+pub fn has_word(name: &str, wanted: &[String]) -> bool {
+    let spaced = format!(" {} ", split_words(name).join(" "));
+    wanted.iter().any(|words| spaced.contains(&format!(" {words} ")))
+}
+
+/// Where a literal stands.
+#[derive(Clone, Debug)]
+pub struct Standing<'a> {
+    pub positions: Vec<Position>,
+    /// The code that it selects or registers, the lookup that it is the key of, or else the literal itself.
+    pub extent: Node<'a>,
+    /// What is set under it.
+    pub value: Option<Node<'a>>,
+    /// What it is compared with.
+    pub subject: Option<Node<'a>>,
+    /// The call that it is given to, alone or in a message.
+    pub call: Option<Node<'a>>,
+}
+
+pub struct Positions<'p, 'a> {
+    program: &'p Program<'a>,
+    catalog: &'p Catalog,
+    searched_lists: FxHashSet<Node<'a>>,
+}
+
+impl<'p, 'a> Positions<'p, 'a> {
+    pub fn new(program: &'p Program<'a>, catalog: &'p Catalog) -> Self {
+        let searched = |node: Node<'a>| match node.kind() {
+            Kind::Compare(Comparison::In | Comparison::NotIn) => node.child(Slot::Right),
+            Kind::Call if catalog.idioms.membership.has_method(node) => node.receiver(),
+            _ => None,
+        };
+        let lists = program.roots().iter().flat_map(|root| root.subtree()).filter_map(searched);
+        Self { program, catalog, searched_lists: lists.flat_map(|list| program.objects(list)).collect() }
+    }
+
+    /// The largest expression that has the node's own value: `Some("a" | "b")`, `"a".into()`.
+    pub fn whole(&self, node: Node<'a>) -> Node<'a> {
+        let idioms = &self.catalog.idioms;
+        let wider = |inner: &Node<'a>| {
+            let outer = inner.parent()?;
+            match (outer.kind(), inner.slot()) {
+                (Kind::Or, _) | (Kind::Cast | Kind::Block, Slot::Value) | (Kind::Branch, Slot::Then | Slot::Else) => {
+                    Some(outer)
+                }
+                (Kind::Member, Slot::Object) if idioms.same.has(outer.name()) => {
+                    outer.parent_as(Slot::Callee).or(Some(outer))
+                }
+                (Kind::Call, Slot::Argument) if idioms.wrappers.has_call(outer) && outer.positional().count() == 1 => {
+                    Some(outer)
+                }
+                _ => None,
+            }
+        };
+        std::iter::successors(Some(node), wider).last().unwrap_or(node)
+    }
+
+    pub fn of(&self, literal: Node<'a>) -> Standing<'a> {
+        let node = self.whole(literal);
+        let mut standing = Standing { positions: Vec::new(), extent: literal, value: None, subject: None, call: None };
+        let Some(outer) = node.parent() else { return standing };
+        standing.positions = match (outer.kind(), node.slot()) {
+            (Kind::Arm, Slot::Target) | (Kind::Compare(_), Slot::Left | Slot::Right) => {
+                self.tested(node, &mut standing)
+            }
+            (Kind::List, _) => self.listed(node, outer, &mut standing),
+            (Kind::Entry, Slot::Key) => self.keyed(outer.child(Slot::Value), &mut standing),
+            (Kind::Index, Slot::Key) => match outer.parent_as(Slot::Target) {
+                Some(assignment) => self.keyed(assignment.child(Slot::Value), &mut standing),
+                None => {
+                    standing.extent = outer;
+                    vec![Position::Read]
+                }
+            },
+            (Kind::Entry | Kind::Assign, Slot::Value) => {
+                standing.call = outer.upward().take(4).find(|above| above.kind() == Kind::Call);
+                let target = outer.child(Slot::Target).unwrap_or(outer);
+                let name = target.child(Slot::Key).unwrap_or(target).name();
+                vec![if self.catalog.idioms.method_keys.has(name) { Position::Field } else { Position::Value }]
+            }
+            (Kind::Call, Slot::Argument) => self.argument(node, outer, &mut standing),
+            (Kind::Template, _) => vec![Position::Formatted],
+            (Kind::Binding | Kind::Parameter | Kind::Return | Kind::Yield, Slot::Value)
+                if outer.function().is_some() =>
+            {
+                vec![Position::Value]
+            }
+            _ => Vec::new(),
+        };
+        standing
+    }
+
+    fn tested(&self, node: Node<'a>, standing: &mut Standing<'a>) -> Vec<Position> {
+        let Some(test) = node.parent() else { return Vec::new() };
+        if test.kind() == Kind::Arm {
+            standing.extent = test;
+            standing.subject = test.parent().and_then(|choice| choice.child(Slot::Value));
+            return vec![Position::Tested];
+        }
+        standing.subject = test.children().find(|&side| side != node);
+        standing.extent = selected_by(test);
+        match (test.kind(), node.slot()) {
+            (Kind::Compare(Comparison::In | Comparison::NotIn), Slot::Left) => vec![Position::Read],
+            _ => vec![Position::Tested],
+        }
+    }
+
+    fn listed(&self, item: Node<'a>, list: Node<'a>, standing: &mut Standing<'a>) -> Vec<Position> {
+        let whole = self.whole(list);
+        let is_pattern =
+            whole.slot() == Slot::Target || whole.parent().is_some_and(|test| matches!(test.kind(), Kind::Compare(_)));
+        let mut positions = if is_pattern { self.tested(whole, standing) } else { Vec::new() };
+        if self.searched_lists.contains(&list) && !is_pattern {
+            standing.subject = Some(list.statement());
+            positions.push(Position::Tested);
+        }
+        // A pair in a list of pairs, as ASGI and axum have their headers.
+        let is_pair = list.children().count() == 2 && list.children().next() == Some(item);
+        let second = list.children().nth(1).filter(|second| is_pair && second.kind() != Kind::String);
+        if second.is_some() && list.parent().is_some_and(|outer| matches!(outer.kind(), Kind::List | Kind::Call)) {
+            positions.extend(self.keyed(second, standing));
+        }
+        positions.push(Position::Listed);
+        positions
+    }
+
+    fn is_function(&self, node: Node<'a>) -> bool {
+        self.program.functions(node).next().is_some()
+    }
+
+    fn keyed(&self, value: Option<Node<'a>>, standing: &mut Standing<'a>) -> Vec<Position> {
+        standing.value = value;
+        let Some(handler) = value.filter(|&value| self.is_function(value)) else { return vec![Position::Written] };
+        standing.extent = handler;
+        vec![Position::Registered]
+    }
+
+    fn argument(&self, node: Node<'a>, call: Node<'a>, standing: &mut Standing<'a>) -> Vec<Position> {
+        let (spellings, name) = (&self.catalog.spellings, call.head_name());
+        if spellings.prose_calls.has_call(call) || name.ends_with("Error") || name.ends_with("Exception") {
+            standing.call = Some(call);
+            // An error's code is no prose.
+            return if node.kind() == Kind::String { Vec::new() } else { vec![Position::Value] };
+        }
+        standing.call = Some(call);
+        let next = call.positional().skip_while(|&argument| argument != node).nth(1);
+        let is_first = call.positional().next() == Some(node);
+        if is_first && spellings.getters.has(name) && (next.is_none() || self.catalog.idioms.lookups.has(name)) {
+            standing.extent = call;
+            return vec![Position::Read];
+        }
+        if is_first && self.catalog.idioms.membership.has(name) {
+            (standing.subject, standing.extent) = (call.receiver(), selected_by(call));
+            return vec![Position::Read, Position::Tested];
+        }
+        let takes_function = call.all(Slot::Argument).any(|argument| self.is_function(argument.unnamed()));
+        if call.slot() == Slot::Decorator || takes_function || has_word(name, &spellings.registering_words) {
+            standing.extent = call.parent_as(Slot::Decorator).unwrap_or(call);
+            return vec![Position::Registered];
+        }
+        standing.value = next;
+        if next.is_some() { vec![Position::Argument, Position::Written] } else { vec![Position::Argument] }
+    }
+
+    /// In lower case, the name of the key, variable, call or function that a node gives its value to.
+    pub fn owner_name(&self, node: Node<'a>) -> String {
+        let is_part = |inner: &Node<'a>| {
+            let outer = inner.parent()?;
+            let holds = matches!(outer.kind(), Kind::List | Kind::Spread | Kind::And | Kind::Template)
+                || outer.kind() == Kind::Record && inner.kind() == Kind::Spread;
+            holds.then(|| self.whole(outer))
+        };
+        let whole = std::iter::successors(Some(self.whole(node)), is_part).last().unwrap_or(node);
+        let Some(outer) = whole.parent() else { return String::new() };
+        let function = || outer.upward().find(|above| above.kind().is_function()).map_or("", Node::name);
+        let names = match outer.kind() {
+            Kind::Entry => vec![outer.child(Slot::Key).map_or(outer.name(), Node::text)],
+            Kind::Call => {
+                let before = outer.positional().take_while(|&argument| argument != whole).last();
+                vec![outer.head_name(), before.map_or("", Node::text)]
+            }
+            Kind::Binding | Kind::Parameter | Kind::Assign => {
+                [Slot::Target, Slot::Type].into_iter().filter_map(|slot| outer.child(slot)).map(Node::text).collect()
+            }
+            Kind::Return | Kind::Function | Kind::Getter => vec![function()],
+            Kind::Compare(_) => outer.children().filter(|&side| side != whole).map(Node::text).collect(),
+            Kind::Arm => {
+                outer.parent().and_then(|choice| choice.child(Slot::Value)).map(Node::text).into_iter().collect()
+            }
+            _ => Vec::new(),
+        };
+        let clipped = names.into_iter().map(|name| &name[..name.floor_char_boundary(200)]);
+        clipped.collect::<Vec<_>>().join(" ").to_lowercase()
+    }
+}
+
+/// The side of a branch that runs when a test's operands are alike, or else the test.
+pub fn selected_by(test: Node) -> Node {
+    let is_logic = |node: &Node| node.parent().is_some_and(|outer| matches!(outer.kind(), Kind::And | Kind::Or));
+    let condition = test.upward().find(|node| !is_logic(node)).unwrap_or(test);
+    let differs = matches!(test.kind(), Kind::Compare(Comparison::NotEqual | Comparison::NotIn));
+    let branch = condition.parent_as(Slot::Condition);
+    branch.and_then(|branch| branch.child(if differs { Slot::Else } else { Slot::Then })).unwrap_or(test)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn finds_the_names_inside_a_literal() {
+        let has = |literal, word: &str, position| words(literal).any(|found| found == (word.into(), position));
+        assert!(has("Accept, Mcp-Name", "mcp-name", Some(Position::Listed)));
+        assert!(has(r#"{\"method\": \"ping\"}"#, "ping", Some(Position::Field)));
+        assert!(has(r"event: endpoint\ndata: ", "event: endpoint", None));
+        assert!(!has("send ping, then wait", "then wait", Some(Position::Listed)));
+    }
+
+    #[test]
+    fn splits_identifiers_of_any_casing() {
+        assert_eq!(split_words("runSSEServer_now"), ["run", "sse", "server", "now"]);
+        assert!(!has_word("classes", &["sse".to_owned()]));
+    }
+}

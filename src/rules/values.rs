@@ -1,0 +1,109 @@
+//! What a matcher demands of options, arguments and assigned values.
+
+use super::matcher::Expect;
+use super::{Confidence, Hit, Symbols};
+use crate::resolve::{Program, Setting};
+use crate::syntax::{Kind, Node, Slot};
+
+/// The hits that one candidate amounts to: none, itself, or one for each option that it is given.
+pub fn narrow<'a>(program: &Program<'a>, symbols: &Symbols, hit: Hit<'a>) -> Vec<Hit<'a>> {
+    let (matcher, node) = (hit.matcher, hit.node);
+    if matcher.arguments.is_some_and(|count| node.all(Slot::Argument).count() != count)
+        || !matcher.lacks.is_empty() && !lacks_options(program, &hit)
+        || matcher.drops.as_ref().is_some_and(|field| !drops(program, hit.value.unwrap_or(node), field))
+    {
+        return Vec::new();
+    }
+    let tests_value = matcher.is.is_some()
+        || !(matcher.origin.is_empty()
+            && matcher.equals.is_empty()
+            && matcher.contains.is_empty()
+            && matcher.unless_from.is_empty());
+    if !tests_value && matcher.option.is_empty() {
+        let argument = matcher.position.and_then(|position| node.positional().nth(position));
+        return vec![Hit { value: argument.or(hit.value), ..hit }];
+    }
+    let mut settings: Vec<_> = matcher.option.iter().flat_map(|option| program.options(node, option)).collect();
+    let own_value = match matcher.position {
+        Some(position) => node.positional().nth(position),
+        None if matcher.option.is_empty() => hit.value.or_else(|| node.positional().next()),
+        None => None,
+    };
+    settings.extend(own_value.map(|value| Setting { site: node, value }));
+    let narrowed = |Setting { site, value }| {
+        let has_origin = program.symbols(value).any(|symbol| matcher.origin.contains(&symbols.meaning(symbol).path));
+        if !has_origin && !matcher.origin.is_empty() {
+            return None;
+        }
+        let confidence = accepts(program, &hit, value)?.max(hit.confidence);
+        Some(Hit { node: site, extent: value, value: Some(value), confidence, ..hit.clone() })
+    };
+    settings.into_iter().filter_map(narrowed).collect()
+}
+
+fn accepts<'a>(program: &Program<'a>, hit: &Hit<'a>, value: Node<'a>) -> Option<Confidence> {
+    let matcher = hit.matcher;
+    let (upstream, sources) = (program.upstream(value), program.sources(value));
+    if upstream.iter().any(|node| matcher.unless_from.iter().any(|name| name == node.head_name())) {
+        return None;
+    }
+    let has = |kind| sources.iter().any(|source| source.kind() == kind);
+    let is_literal =
+        |node: &Node| matches!(node.kind(), Kind::Null | Kind::True | Kind::False | Kind::String | Kind::Number);
+    // A caller outside the package may fill a parameter with anything.
+    let is_computed = !sources.iter().all(is_literal) || upstream.iter().any(|node| node.kind() == Kind::Parameter);
+    let flag = |kind| if has(kind) { Some(Confidence::High) } else { is_computed.then_some(Confidence::Medium) };
+    let mut strings = sources.iter().flat_map(|source| match source.kind() {
+        Kind::Template => source.children().collect(),
+        _ => vec![*source],
+    });
+    let is_spelled = |string: Node| {
+        let text = string.name();
+        string.kind() == Kind::String
+            && (matcher.equals.iter().any(|wanted| wanted == text)
+                || matcher.contains.iter().any(|part| text.contains(part)))
+    };
+    let holds = match matcher.is {
+        Some(Expect::True) => return flag(Kind::True),
+        Some(Expect::False) => return flag(Kind::False),
+        Some(Expect::Computed) => is_computed,
+        Some(Expect::Off) => sources.iter().all(|source| source.kind() == Kind::False),
+        None if !(matcher.equals.is_empty() && matcher.contains.is_empty()) => strings.any(is_spelled),
+        None | Some(Expect::Set) => {
+            is_computed || sources.iter().any(|source| !matches!(source.kind(), Kind::Null | Kind::False))
+        }
+    };
+    holds.then_some(Confidence::High)
+}
+
+/// Whether a call surely has none of the options that the matcher names.
+fn lacks_options<'a>(program: &Program<'a>, hit: &Hit<'a>) -> bool {
+    let call = hit.node;
+    let is_opaque = |argument: Node<'a>| program.objects(argument).all(|object| object.kind() != Kind::Record);
+    let has_unknown_spread =
+        |record: Node<'a>| record.children().any(|item| item.kind() == Kind::Spread && is_opaque(item));
+    let options = hit.matcher.position.and_then(|position| call.positional().nth(position));
+    let is_unknown = has_unknown_spread(call)
+        || options.is_some_and(|options| is_opaque(options) || program.objects(options).any(has_unknown_spread));
+    !is_unknown && hit.matcher.lacks.iter().all(|option| program.options(call, option).is_empty())
+}
+
+/// Whether a function only picks fields from its first parameter, and `field` is not among them.
+fn drops<'a>(program: &Program<'a>, definition: Node<'a>, field: &str) -> bool {
+    let picks_only = |function: Node<'a>| {
+        let Some(pattern) = function.child(Slot::Parameter).and_then(|first| first.child(Slot::Target)) else {
+            return false;
+        };
+        if function.text().to_lowercase().contains(field) {
+            return false;
+        }
+        if pattern.kind() == Kind::Record {
+            return pattern.children().all(|part| part.kind() == Kind::Entry);
+        }
+        let uses = function.subtree().filter(|node| node.kind() == Kind::Name && node.name() == pattern.name());
+        let is_pick = |name: Node| name.parent_as(Slot::Object).is_some_and(|member| member.slot() != Slot::Callee);
+        let picks: Vec<_> = uses.map(is_pick).collect();
+        !picks.is_empty() && picks.into_iter().all(|is_pick| is_pick)
+    };
+    program.functions(definition).any(picks_only)
+}
