@@ -11,7 +11,7 @@ use super::workspace::Workspace;
 use crate::project::{Dependency, Package};
 use crate::resolve::{Link, Program};
 use crate::rules::{self, Catalog, Hit, Matches, PackageId, Role, Stage, Symbols};
-use crate::syntax::Node;
+use crate::syntax::{self, Node};
 
 pub struct Analysis<'p, 'a> {
     pub workspace: &'p Workspace<'p>,
@@ -33,7 +33,9 @@ fn resolve<'a>(sources: &'a [Source<'a>], symbols: &mut Symbols) -> (Program<'a>
         let source = &sources[import.file()];
         match source.imports.get(import.name()) {
             Some(Target::File(_, file)) => {
-                positions.get(&file.path.absolute).map_or(Link::Unknown, |&at| Link::File(at))
+                let other = syntax::alternative_import(import.name(), &file.path.absolute);
+                let other = other.and_then(|other| positions.get(&other).copied());
+                positions.get(&file.path.absolute).map_or(Link::Unknown, |&at| Link::Files(at, other))
             }
             Some(Target::Sdk(package, path)) => {
                 let first = imported.entry(*package).or_default();

@@ -58,7 +58,12 @@ impl<'a> Program<'a> {
         let cell = Cell::of(node);
         match node.kind() {
             Kind::Name => self.name(node),
-            Kind::Member => self.each(node, Slot::Object, Edge::Load(node.name(), cell)),
+            Kind::Member => {
+                self.each(node, Slot::Object, Edge::Load(node.name(), cell));
+                if self.idioms.same_fields.has(node.name()) && node.slot() != Slot::Callee {
+                    self.each(node, Slot::Object, Edge::Flow(Flow::Same, cell));
+                }
+            }
             Kind::Index => self.lookup(node.child(Slot::Object), node.child(Slot::Key), cell),
             Kind::Call => self.call(node),
             Kind::Record => self.record(node),
@@ -119,7 +124,10 @@ impl<'a> Program<'a> {
 
     fn import(&mut self, node: Node<'a>, link: Link) {
         let value = match link {
-            Link::File(file) => Packed::of(self.roots[file]),
+            Link::Files(file, other) => {
+                other.into_iter().for_each(|other| self.graph.add(Cell::of(node), Packed::of(self.roots[other])));
+                Packed::of(self.roots[file])
+            }
             _ if node.kind() == Kind::Submodule => return,
             Link::Library(symbol) => Packed::Library(symbol),
             _ if node.kind() == Kind::Root && self.scopes.lookup(node).is_some() => return self.name(node),

@@ -36,6 +36,7 @@ impl Names {
 pub struct Idioms {
     pub neutral_modules: Names,
     pub same: Names,
+    pub same_fields: Names,
     pub defaults: Names,
     pub lookups: Names,
     pub wrappers: Names,

@@ -45,8 +45,8 @@ pub enum Value<'a> {
 /// What an import leads to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Link {
-    /// The position of a tree among the roots.
-    File(usize),
+    /// The position of a tree among the roots, and of a second one if the import may mean either.
+    Files(usize, Option<usize>),
     Library(Symbol),
     Foreign,
     Unknown,

@@ -19,6 +19,7 @@ impl<'a> Program<'a> {
             Kind::Name | Kind::Member | Kind::Index if owner.kind() != Kind::Arm => {
                 self.assign(target, Flow::Same, from)
             }
+            Kind::Call if owner.kind() == Kind::Assign => self.assign(target, Flow::Same, from),
             Kind::Binding => self.graph.flow(from, Flow::Same, cell),
             Kind::Or => target.children().for_each(|case| self.bind(case, from, owner, readings)),
             Kind::List | Kind::Call | Kind::Record => {

@@ -63,6 +63,11 @@ impl<'a> Program<'a> {
         found.into_iter().filter_map(|(node, is_last)| is_last.then_some(node)).collect()
     }
 
+    /// Whether a node only ever has the value of literals.
+    pub fn is_constant(&self, node: Node<'a>) -> bool {
+        self.sources(node).iter().all(|source| !matches!(source.kind(), Kind::Call | Kind::Index | Kind::Parameter))
+    }
+
     /// What is assigned to the variable or field that a node reads, or returned by the functions that it calls.
     pub fn definitions(&self, node: Node<'a>) -> Vec<Node<'a>> {
         let mut found = Vec::new();
@@ -109,6 +114,8 @@ impl<'a> Program<'a> {
                     .upward()
                     .take_while(|&outer| outer != holder.owner)
                     .any(|outer| outer.kind() == Kind::Parameter);
+            // A type that is spelled out in an annotation only describes the holder.
+            let is_alias = is_alias || holder.owner.is_in_type();
             let lasts = holder.owner.kind() == Kind::Module || holder.owner.kind().is_class();
             if !is_alias && (lasts || binding.kind() == Kind::Binding) || holder.owner.kind() == Kind::Record {
                 found.push((holder, lasts));

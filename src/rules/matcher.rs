@@ -168,6 +168,7 @@ pub struct Matcher {
     pub origin: Vec<String>,
     pub needs: Vec<String>,
     pub words: Vec<String>,
+    pub depth: Option<usize>,
     pub holding: Vec<String>,
 
     // What follows from it.

@@ -53,6 +53,10 @@ pub fn words(literal: &str) -> impl Iterator<Item = (Cow<'_, str>, Option<Positi
     })
 }
 
+fn is_capitals(name: &str) -> bool {
+    !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit() || byte == b'_')
+}
+
 /// The lower-case words of an identifier in any casing.
 pub fn split_words(name: &str) -> Vec<String> {
     let letters: Vec<char> = name.chars().collect();
@@ -142,6 +146,8 @@ impl<'p, 'a> Positions<'p, 'a> {
                     vec![Position::Read]
                 }
             },
+            // A member of a table of constants counts where it is used.
+            (Kind::Entry, Slot::Value) if outer.function().is_none() && is_capitals(outer.name()) => Vec::new(),
             (Kind::Entry | Kind::Assign, Slot::Value) => {
                 standing.call = outer.upward().take(4).find(|above| above.kind() == Kind::Call);
                 let target = outer.child(Slot::Target).unwrap_or(outer);

@@ -140,6 +140,12 @@ impl<'a> Search<'_, 'a> {
         }
     }
 
+    /// Whether a name is read, and stands for literals alone.
+    fn names_constant(&self, name: Node<'a>) -> bool {
+        let is_assigned = name.parent_as(Slot::Target).is_some_and(|owner| owner.kind() == Kind::Assign);
+        !is_assigned && !name.is_in_import() && self.program.is_constant(name)
+    }
+
     fn by_text(
         &self,
         node: Node<'a>,
@@ -151,10 +157,7 @@ impl<'a> Search<'_, 'a> {
         let own = self.program.texts(node).map(Node::name);
         for (word, inner) in own.flat_map(position::words) {
             let Some(ids) = self.catalog.vocabulary.texts.get(&*word) else { continue };
-            if is_constant
-                && (node.slot() == Slot::Target && node.parent().is_some_and(|it| it.kind() == Kind::Assign)
-                    || node.is_in_import())
-            {
+            if is_constant && standing.is_none() && !self.names_constant(node) {
                 return;
             }
             let mut standing = standing.get_or_insert_with(|| positions.of(node)).clone();

@@ -47,6 +47,12 @@ pub fn import_candidates<'p>(
     }
 }
 
+/// A second file that the import may mean: the root of a crate's modules is its library, or the binary beside that.
+pub fn alternative_import(specifier: &str, found: &Path) -> Option<PathBuf> {
+    let is_root = [CRATE_ROOT, PARENT_MODULE].contains(&specifier) && found.ends_with("lib.rs");
+    is_root.then(|| found.with_file_name("main.rs"))
+}
+
 fn normalised(path: &Path) -> PathBuf {
     let mut clean = PathBuf::new();
     for component in path.components() {

@@ -11,7 +11,7 @@ mod typescript;
 use std::fmt;
 use std::path::Path;
 
-pub use imports::{import_candidates, is_relative_import, library_path};
+pub use imports::{alternative_import, import_candidates, is_relative_import, library_path};
 pub use tree::{Comparison, Kind, Node, Slot, Tree};
 
 use crate::project::Language;

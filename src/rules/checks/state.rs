@@ -49,8 +49,12 @@ fn hit<'a>(
     key: &str,
     writes: &[Write<'a>],
 ) -> Option<Hit<'a>> {
+    // The field of a tuple struct has no name of its own.
+    let declared = at;
+    let at = at.class().filter(|_| at.span().is_empty()).unwrap_or(at);
     let name = if at.name().is_empty() { at.text() } else { at.name() };
-    let (holds, writes) = (contents(search, at, writes).to_owned(), writes.iter().map(|write| write.site).collect());
+    let (holds, writes) =
+        (contents(search, declared, writes).to_owned(), writes.iter().map(|write| write.site).collect());
     let container = Container { name: name.to_owned(), key: key.to_owned(), holds, writes };
     Some(Hit { detail: key.to_owned(), container: Some(Box::new(container)), ..search.unresolved(at, matcher)? })
 }

@@ -16,7 +16,7 @@ pub fn calls<'a>(matcher: &'static Matcher, search: &Search<'_, 'a>, uses: &[&Hi
     }
     let program = search.program;
     let files: FxHashSet<_> = uses.iter().map(|found| found.node.file()).collect();
-    let reach = program.reaching(uses.iter().map(|found| found.node), CALL_DEPTH);
+    let reach = program.reaching(uses.iter().map(|found| found.node), matcher.depth.unwrap_or(CALL_DEPTH));
     let wrapper = |call: Node<'a>| {
         let target = program.callees(call).find_map(|callee| reach.from(callee))?;
         let owner = call.receiver().filter(|owner| {
