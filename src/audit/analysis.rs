@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
-use super::load::{Source, Target};
+use super::imports::Target;
+use super::load::Source;
 use super::sdks::Sdks;
 use super::verdict::Verdict;
 use super::workspace::Workspace;

@@ -1,4 +1,4 @@
-//! Reads and parses the files of one package, and those of its workspace that they import.
+//! Parses the files of one package that may bear on MCP, and the files that those import.
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -6,23 +6,18 @@ use std::path::Path;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::imports::{Imports, Target};
+use super::prefilter::Prefilter;
 use super::workspace::Workspace;
 use crate::project::{self, Dependency, Package, Scope, Skipped, SourceFile, Unread};
-use crate::rules::PackageId;
 use crate::syntax::{self, InlineTests, Kind, Node, Tree};
 
+/// How much source without a keyword is parsed for one package. Its trees take some ten times that in memory.
+const MAX_FOLLOWED_BYTES: usize = 12 << 20;
 /// How many files of other packages may inform the audit of one.
 const MAX_BORROWED_FILES: usize = 300;
-
-/// What an import's specifier means.
-#[derive(Clone, Debug)]
-pub enum Target<'w> {
-    File(&'w Package, &'w SourceFile),
-    /// An SDK package, and the dotted path of the module.
-    Sdk(PackageId, String),
-    Foreign,
-    Unknown,
-}
+/// How many files are parsed between two looks at those limits.
+const BATCH: usize = 256;
 
 pub struct Source<'w> {
     pub file: &'w SourceFile,
@@ -49,73 +44,88 @@ pub struct Loader<'l, 'w> {
     pub dependencies: &'l [Dependency],
 }
 
-fn is_import(node: Node) -> bool {
-    matches!(node.kind(), Kind::Import | Kind::Submodule | Kind::Root)
-}
+type Owned<'w> = (&'w Package, &'w SourceFile);
 
 impl<'w> Loader<'_, 'w> {
     pub fn load(&self) -> Loaded<'w> {
-        let include_tests = self.workspace.options.include_tests;
-        let (files, tests): (Vec<_>, Vec<_>) =
-            self.package.files.iter().partition(|file| include_tests || file.scope == Scope::Source);
+        let Self { workspace, package, dependencies } = *self;
+        let is_audited = |file: &&SourceFile| workspace.options.include_tests || file.scope == Scope::Source;
+        let (files, tests): (Vec<_>, Vec<_>) = package.files.iter().partition(is_audited);
         let mut loaded =
             Loaded { test_files_left_out: tests.iter().filter(|file| file.requested).count(), ..Loaded::default() };
-        let keywords = self.workspace.catalog.keywords(self.package.language);
-        let scan = |file: &&SourceFile| project::read(&file.path).map(|text| keywords.is_match(&text));
-        let scanned: Vec<_> = files.par_iter().map(scan).collect();
-        let mut readable = Vec::new();
-        let mut speaks_mcp = self.workspace.options.parse_everything || !self.dependencies.is_empty();
-        for (file, scanned) in files.into_iter().zip(scanned) {
-            match scanned {
-                Ok(has_keyword) => {
-                    speaks_mcp |= has_keyword;
-                    loaded.files_read += usize::from(file.requested);
-                    readable.push((self.package, file));
-                }
+        let imports = Imports::new(workspace, package, dependencies);
+        let prefilter = Prefilter { workspace, package, imports: &imports, has_sdk: !dependencies.is_empty() };
+        let results: Vec<_> = files.par_iter().map(|file| prefilter.scan(file)).collect();
+        let mut scanned = Vec::new();
+        for (file, result) in files.into_iter().zip(results) {
+            match result {
+                Ok(found) => scanned.push(found),
                 Err(Unread::Generated) => {}
                 Err(Unread::Failed(reason)) => loaded.skip(file, reason),
             }
         }
-        if speaks_mcp {
-            self.parse_with_imports(readable, &mut loaded);
-        }
-        loaded
-    }
-
-    fn parse_with_imports(&self, mut round: Vec<(&'w Package, &'w SourceFile)>, loaded: &mut Loaded<'w>) {
-        let mut seen: FxHashSet<&Path> = round.iter().map(|(_, file)| &*file.path.absolute).collect();
-        let limit = seen.len() + MAX_BORROWED_FILES;
-        while !round.is_empty() {
-            let parsed: Vec<_> =
-                round.par_iter().with_max_len(1).map(|&(owner, file)| self.parse(owner, file)).collect();
-            let mut next = Vec::new();
-            for ((owner, file), parsed) in round.into_iter().zip(parsed) {
-                match parsed {
-                    Ok(source) => {
-                        let files = source.imports.values().filter_map(|it| {
-                            if let Target::File(owner, file) = *it { Some((owner, file)) } else { None }
-                        });
-                        next.extend(files.filter(|(owner, _)| !std::ptr::eq(*owner, self.package)));
-                        loaded.sources.push(source);
-                    }
-                    Err(reason) if std::ptr::eq(owner, self.package) => {
-                        loaded.files_read -= usize::from(file.requested);
-                        loaded.skip(file, reason);
-                    }
-                    Err(_) => {}
-                }
-            }
-            next.sort_by_key(|(_, file)| &file.path);
-            next.retain(|(_, file)| seen.len() < limit && seen.insert(&file.path.absolute));
-            round = next;
-        }
-        if !self.workspace.options.include_tests {
+        loaded.files_read = scanned.iter().filter(|found| found.file.requested).count();
+        let readable: FxHashSet<_> = scanned.iter().map(|found| &*found.file.path.absolute).collect();
+        let (seeds, importers) = prefilter.starts(scanned);
+        self.follow(&imports, &readable, seeds, importers, &mut loaded);
+        if !workspace.options.include_tests {
             loaded.drop_test_modules();
         }
         loaded.number();
+        loaded
     }
 
-    fn parse(&self, owner: &'w Package, file: &'w SourceFile) -> Result<Source<'w>, String> {
+    /// Parses the seeds and their importers, and then what these import, the nearest first.
+    fn follow(
+        &self,
+        imports: &Imports<'_, 'w>,
+        readable: &FxHashSet<&Path>,
+        seeds: Vec<&'w SourceFile>,
+        importers: Vec<&'w SourceFile>,
+        loaded: &mut Loaded<'w>,
+    ) {
+        let mut queue: Vec<Owned> = seeds.iter().chain(&importers).map(|&file| (self.package, file)).collect();
+        let mut seen: FxHashSet<&Path> = queue.iter().map(|(_, file)| &*file.path.absolute).collect();
+        let (mut next, mut followed_bytes, mut borrowed) = (0, 0, 0);
+        while next < queue.len() && followed_bytes <= MAX_FOLLOWED_BYTES {
+            let batch = next..queue.len().min(next + BATCH).max(seeds.len());
+            let parsed: Vec<_> =
+                queue[batch.clone()].par_iter().with_max_len(1).map(|&it| self.parse(imports, it)).collect();
+            next = batch.end;
+            for (position, parsed) in batch.zip(parsed) {
+                let (owner, file) = queue[position];
+                let source = match parsed {
+                    Ok(source) => source,
+                    Err(reason) if std::ptr::eq(owner, self.package) => {
+                        loaded.files_read -= usize::from(file.requested);
+                        loaded.skip(file, reason);
+                        continue;
+                    }
+                    Err(_) => continue,
+                };
+                followed_bytes += if position < seeds.len() { 0 } else { source.tree.text.len() };
+                for (owner, file) in source.imported_files(self.workspace) {
+                    let is_own = std::ptr::eq(owner, self.package);
+                    let is_wanted =
+                        if is_own { readable.contains(&*file.path.absolute) } else { borrowed < MAX_BORROWED_FILES };
+                    if is_wanted && seen.insert(&file.path.absolute) {
+                        borrowed += usize::from(!is_own);
+                        queue.push((owner, file));
+                    }
+                }
+                loaded.sources.push(source);
+            }
+        }
+        if next < queue.len() {
+            let reason = format!(
+                "only the {} MiB of source nearest to its MCP code were analysed, so some uses may be missing",
+                MAX_FOLLOWED_BYTES >> 20
+            );
+            loaded.warnings.push(Skipped { path: self.package.root.shown.clone(), reason });
+        }
+    }
+
+    fn parse(&self, imports: &Imports<'_, 'w>, (owner, file): Owned<'w>) -> Result<Source<'w>, String> {
         let text = project::read(&file.path).map_err(|unread| match unread {
             Unread::Failed(reason) => reason,
             Unread::Generated => "it changed while it was read".to_owned(),
@@ -123,45 +133,29 @@ impl<'w> Loader<'_, 'w> {
         let tests = if self.workspace.options.include_tests { InlineTests::Keep } else { InlineTests::Drop };
         let tree =
             syntax::parse(owner.language, &file.path.absolute, text, tests).map_err(|refusal| refusal.to_string())?;
-        let specifiers = tree.root().subtree().filter(|node| is_import(*node)).map(Node::name);
+        let specifiers = tree
+            .root()
+            .subtree()
+            .filter(|node| matches!(node.kind(), Kind::Import | Kind::Submodule | Kind::Root))
+            .map(Node::name);
         let specifiers: BTreeSet<_> = specifiers.chain(tree.test_imports.iter().map(String::as_str)).collect();
-        let imports = specifiers.into_iter().map(|name| (name.to_owned(), self.target(owner, file, name))).collect();
+        let imports = specifiers.into_iter().map(|name| (name.to_owned(), imports.target(owner, file, name))).collect();
         Ok(Source { file, is_own: std::ptr::eq(owner, self.package), tree, imports })
     }
+}
 
-    fn target(&self, owner: &'w Package, importer: &'w SourceFile, specifier: &str) -> Target<'w> {
-        let (workspace, path) = (self.workspace, &importer.path.absolute);
-        let sdk = self.sdk(specifier);
-        // A copy of an SDK in the workspace is still that SDK.
-        let siblings = |name: &str| workspace.sibling(owner, name).filter(|_| sdk.is_none());
-        let candidates =
-            syntax::import_candidates(owner, path, specifier, &siblings, &|path| workspace.file(path).is_some());
-        let is_relative = syntax::is_relative_import(specifier);
-        let mut files = candidates.iter().filter(|&candidate| is_relative || candidate != path);
-        let top = specifier.split(['.', '/', ':']).next().unwrap_or_default();
-        match (files.find_map(|candidate| workspace.file(candidate)), sdk.clone()) {
-            (Some((package, file)), _) => Target::File(package, file),
-            (None, Some(sdk)) => sdk,
-            _ if is_relative || workspace.catalog.idioms.neutral_modules.has(top) || siblings(top).is_some() => {
-                Target::Unknown
+impl<'w> Source<'w> {
+    /// Sorted by path.
+    fn imported_files(&self, workspace: &Workspace<'w>) -> Vec<Owned<'w>> {
+        let mut files = Vec::new();
+        for (specifier, target) in &self.imports {
+            if let Target::File(owner, file) = *target {
+                let other = syntax::alternative_import(specifier, &file.path.absolute);
+                files.extend(other.and_then(|path| workspace.file(&path)).into_iter().chain([(owner, file)]));
             }
-            _ => Target::Foreign,
         }
-    }
-
-    fn sdk(&self, specifier: &str) -> Option<Target<'w>> {
-        let catalog = self.workspace.catalog;
-        let mut packages = catalog.package_ids().filter(|&id| catalog.language(id) == self.package.language);
-        packages.find_map(|id| {
-            let package = catalog.package(id);
-            let renamed = self.dependencies.iter().filter(|it| it.name == package.name && it.import_name != it.name);
-            let own = package.imports().iter().map(|module| (module, module));
-            let mut spellings = own.chain(renamed.map(|dependency| (&dependency.import_name, &package.imports()[0])));
-            spellings.find_map(|(spelled, module)| {
-                let inner = syntax::library_path(specifier, spelled)?;
-                Some(Target::Sdk(id, if inner.is_empty() { module.clone() } else { format!("{module}.{inner}") }))
-            })
-        })
+        files.sort_by_key(|(_, file)| &file.path);
+        files
     }
 }
 

@@ -7,11 +7,13 @@ mod findings;
 mod fingerprint;
 #[cfg(test)]
 mod fixtures;
+mod imports;
 mod load;
 mod model;
 mod outside;
 mod package;
 mod place;
+mod prefilter;
 mod run;
 mod sdks;
 mod verdict;

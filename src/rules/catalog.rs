@@ -2,12 +2,11 @@
 
 use std::sync::{LazyLock, OnceLock};
 
-use aho_corasick::AhoCorasick;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 use super::checklist::{Checklist, VerdictWording};
-use super::conditions::COMPANY;
+use super::keywords::Keywords;
 use super::suggestion::{SuggestionFile, Written};
 use super::vocabulary::{Spellings, Vocabulary};
 use super::{Audience, ItemSpec, Matcher, PackageId, Sdk, SdkPackage, Severity, Stage, Suggestion};
@@ -34,7 +33,7 @@ pub struct Catalog {
     pub idioms: Idioms,
     pub spellings: Spellings,
     pub(super) vocabulary: Vocabulary,
-    keywords: [OnceLock<AhoCorasick>; 3],
+    keywords: [OnceLock<Keywords>; 3],
 }
 
 #[derive(Debug, Deserialize)]
@@ -156,20 +155,8 @@ impl Catalog {
         self.sdks[self.package(id).sdk].language
     }
 
-    /// Finds the words without which a file of that language cannot be the start of a finding.
-    pub fn keywords(&self, language: Language) -> &AhoCorasick {
-        self.keywords[language as usize].get_or_init(|| {
-            let modules = self
-                .package_ids()
-                .filter(|&id| self.language(id) == language)
-                .flat_map(|id| self.package(id).imports());
-            let texts =
-                self.matchers.iter().filter(|matcher| matcher.name == COMPANY).flat_map(|matcher| matcher.text.iter());
-            AhoCorasick::builder()
-                .ascii_case_insensitive(true)
-                .build(modules.chain(texts))
-                .expect("the keywords are few")
-        })
+    pub fn keywords(&self, language: Language) -> &Keywords {
+        self.keywords[language as usize].get_or_init(|| Keywords::new(self, language))
     }
 
     pub fn package_ids(&self) -> impl Iterator<Item = PackageId> + use<> {

@@ -5,6 +5,7 @@ mod concrete;
 mod imports;
 mod python;
 mod rust;
+mod skim;
 mod tree;
 mod typescript;
 
@@ -12,6 +13,7 @@ use std::fmt;
 use std::path::Path;
 
 pub use imports::{alternative_import, import_candidates, is_relative_import, library_path};
+pub use skim::{import_names, import_spellings, last_import_name, skim_imports};
 pub use tree::{Comparison, Kind, Node, Slot, Tree};
 
 use crate::project::Language;

@@ -1,0 +1,101 @@
+//! Reads a file's imports off its text, far faster than parsing it. It may find too many, as in a comment.
+
+use std::path::Path;
+
+use memchr::memmem;
+
+use super::imports::CHILD_MODULE;
+use crate::project::Language;
+
+/// No import statement is longer.
+const MAX_STATEMENT: usize = 4_000;
+
+/// The ways in which the text of an import of `module` can start.
+pub fn import_spellings(language: Language, module: &str) -> Vec<String> {
+    let around: &[(&str, &str)] = match language {
+        Language::TypeScript => &[("\"", ""), ("'", ""), ("npm:", "")],
+        Language::Python => &[("import ", ""), ("from ", "")],
+        Language::Rust => &[("", "::"), ("use ", ""), ("crate ", "")],
+    };
+    around.iter().map(|(before, after)| [before, module, after].concat()).collect()
+}
+
+/// The specifiers of a file's imports, as [`super::import_candidates`] takes them, one a line.
+pub fn skim_imports(language: Language, text: &str) -> String {
+    let mut found = String::new();
+    let mut add = |parts: &[&str]| found.extend(parts.iter().copied().chain(["\n"]));
+    let places = |word: &'static str| {
+        let rest = move |at: usize| &text[at + word.len()..text.floor_char_boundary(at + MAX_STATEMENT)];
+        memmem::find_iter(text.as_bytes(), word).map(move |at| (at, rest(at)))
+    };
+    match language {
+        Language::TypeScript => {
+            for (_, rest) in ["from", "import", "require"].into_iter().flat_map(places) {
+                let quoted = rest.trim_start_matches([' ', '(', '\n', '\r', '\t']).strip_prefix(['"', '\'']);
+                quoted.and_then(|rest| rest.split(['"', '\'', '\n']).next()).into_iter().for_each(|name| add(&[name]));
+            }
+        }
+        Language::Python => {
+            for (at, rest) in places("import ") {
+                let start = text.floor_char_boundary(at.saturating_sub(200));
+                let before = text[start..at].rsplit('\n').next().unwrap_or_default().trim();
+                let module = before.strip_prefix("from ").map(str::trim);
+                if module.is_none() && !before.is_empty() {
+                    continue;
+                }
+                let names = rest.strip_prefix('(').map_or(rest.split('\n').next(), |inside| inside.split(')').next());
+                let names =
+                    names.unwrap_or_default().split([',', '\n']).filter_map(|entry| entry.split_whitespace().next());
+                let dot = if module.is_none_or(|module| module.ends_with('.')) { "" } else { "." };
+                module.into_iter().for_each(|module| add(&[module]));
+                names.for_each(|name| add(&[module.unwrap_or_default(), dot, name]));
+            }
+        }
+        // Every module of a crate is reached from its root, so the declarations alone connect them all.
+        Language::Rust => {
+            for (_, rest) in places("mod ") {
+                let name =
+                    rest.split(|letter: char| !letter.is_alphanumeric() && letter != '_').next().unwrap_or_default();
+                if rest[name.len()..].starts_with(';') {
+                    add(&[CHILD_MODULE, name]);
+                }
+            }
+        }
+    }
+    found
+}
+
+/// The last name of a specifier, without a file extension. Empty for `.`, `..` and the like.
+pub fn last_import_name(language: Language, specifier: &str) -> &str {
+    match language {
+        Language::TypeScript => specifier.rsplit('/').next().and_then(|name| name.split('.').next()),
+        Language::Python | Language::Rust => specifier.rsplit(['.', ':']).next(),
+    }
+    .unwrap_or_default()
+}
+
+/// The last names by which imports may mean a file: its own, and its folder's if it stands for that.
+pub fn import_names(file: &Path) -> Vec<&str> {
+    let stem = file.file_name().and_then(|name| name.to_str()?.split('.').next()).unwrap_or_default();
+    let folder = file.parent().and_then(|folder| folder.file_name()?.to_str()).unwrap_or_default();
+    if ["index", "__init__", "mod"].contains(&stem) { vec![stem, folder, ""] } else { vec![stem] }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn finds_the_imports_of_each_language() {
+        let skim = |language, text| skim_imports(language, text).lines().collect::<Vec<_>>().join(" ");
+        assert_eq!(
+            skim(Language::TypeScript, "import a from './a.js'; await import(\"b\"); require('c')"),
+            "./a.js b c"
+        );
+        assert_eq!(
+            skim(Language::Python, "import a.b, c as d\nfrom . import (\n  e,\n)\nx = 'import f'"),
+            "a.b c . .e"
+        );
+        assert_eq!(skim(Language::Rust, "pub mod a;\nmod b { }"), "::mod::a");
+    }
+}
