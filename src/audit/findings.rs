@@ -60,6 +60,7 @@ pub fn guards<'p, 'a>(program: &'p Program<'a>, matches: &Matches<'a>) -> Guards
         modern_values: nodes("modern-value"),
         modern_calls: nodes("modern-call"),
         modern_errors: nodes("modern-error"),
+        legacy_handlers: matches.hits("legacy-handler").map(|hit| (hit.extent, hit.node)).collect(),
     };
     Guards::new(program, signs)
 }
@@ -159,7 +160,7 @@ impl<'f, 'a> Writer<'f, 'a> {
         }
         let sites = hit.container.as_ref().map_or(std::slice::from_ref(&hit.node), |container| &container.writes);
         let tests: Vec<_> = sites.iter().map(|&site| guards.of(site)).collect::<Option<_>>()?;
-        Some(self.related(*tests.first()?, Relation::Guard, "only legacy peers pass this test"))
+        Some(self.related(*tests.first()?, Relation::Guard, "only legacy peers get past this"))
     }
 
     /// The entry of the inventory for a hit that is about stored state.

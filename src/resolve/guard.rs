@@ -25,6 +25,8 @@ pub struct EraSigns<'a> {
     pub modern_calls: BTreeSet<Node<'a>>,
     /// Errors that a legacy call raises on a modern peer.
     pub modern_errors: BTreeSet<Node<'a>>,
+    /// The handlers of methods that only legacy peers send, each with the place that names its method.
+    pub legacy_handlers: FxHashMap<Node<'a>, Node<'a>>,
 }
 
 pub struct Guards<'p, 'a> {
@@ -66,7 +68,8 @@ impl<'p, 'a> Guards<'p, 'a> {
         node.upward().find_map(|inner| {
             let callers =
                 (inner.kind().is_function() || inner.kind() == Kind::Class).then(|| self.of_callers(inner, depth));
-            callers.flatten().or_else(|| self.of_place(inner))
+            let handler = self.signs.legacy_handlers.get(&inner).copied().filter(|&named| named != node);
+            handler.or(callers.flatten()).or_else(|| self.of_place(inner))
         })
     }
 

@@ -149,6 +149,7 @@ pub struct Matcher {
     pub arguments: Option<usize>,
     pub unless_from: Vec<String>,
     pub drops: Option<String>,
+    pub inert: bool,
     pub at: Vec<Position>,
     pub under: Vec<String>,
     pub near: Vec<String>,

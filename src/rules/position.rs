@@ -171,12 +171,13 @@ impl<'p, 'a> Positions<'p, 'a> {
         if test.kind() == Kind::Arm {
             standing.extent = test;
             standing.subject = test.parent().and_then(|choice| choice.child(Slot::Value));
-            return vec![Position::Tested];
+            return if self.only_refuses(test) { Vec::new() } else { vec![Position::Tested] };
         }
         standing.subject = test.children().find(|&side| side != node);
         standing.extent = selected_by(test);
         match (test.kind(), node.slot()) {
             (Kind::Compare(Comparison::In | Comparison::NotIn), Slot::Left) => vec![Position::Read],
+            _ if self.only_refuses(standing.extent) => Vec::new(),
             _ => vec![Position::Tested],
         }
     }
@@ -198,6 +199,14 @@ impl<'p, 'a> Positions<'p, 'a> {
         }
         positions.push(Position::Listed);
         positions
+    }
+
+    /// Whether the code that a method selects does nothing but answer that there is no such method.
+    fn only_refuses(&self, code: Node) -> bool {
+        const MAX_NODES: usize = 40;
+        code.ids().len() <= MAX_NODES
+            && code.subtree().any(|node| self.catalog.spellings.refusals.has(node.name()))
+            && !code.subtree().any(|node| matches!(node.kind(), Kind::Branch | Kind::Match))
     }
 
     fn is_function(&self, node: Node<'a>) -> bool {

@@ -1,7 +1,8 @@
 //! What a matcher demands of options, arguments and assigned values.
 
+use super::checks::write_at;
 use super::matcher::Expect;
-use super::{Confidence, Hit, Symbols};
+use super::{Catalog, Confidence, Hit, Symbols};
 use crate::resolve::{Program, Setting};
 use crate::syntax::{Kind, Node, Slot};
 
@@ -10,6 +11,7 @@ pub fn narrow<'a>(program: &Program<'a>, symbols: &Symbols, hit: Hit<'a>) -> Vec
     let (matcher, node) = (hit.matcher, hit.node);
     if matcher.arguments.is_some_and(|count| node.all(Slot::Argument).count() != count)
         || !matcher.lacks.is_empty() && !lacks_options(program, &hit)
+        || matcher.inert && !is_inert(program, node, 2)
         || matcher.drops.as_ref().is_some_and(|field| !drops(program, hit.value.unwrap_or(node), field))
     {
         return Vec::new();
@@ -61,7 +63,7 @@ fn accepts<'a>(program: &Program<'a>, hit: &Hit<'a>, value: Node<'a>) -> Option<
         let text = string.name();
         string.kind() == Kind::String
             && (matcher.equals.iter().any(|wanted| wanted == text)
-                || matcher.contains.iter().any(|part| text.contains(part)))
+                || matcher.contains.iter().any(|part| has_part(text, part)))
     };
     let holds = match matcher.is {
         Some(Expect::True) => return flag(Kind::True),
@@ -76,6 +78,12 @@ fn accepts<'a>(program: &Program<'a>, hit: &Hit<'a>, value: Node<'a>) -> Option<
     holds.then_some(Confidence::High)
 }
 
+/// Whether a text has a part that does not end in the middle of a word.
+fn has_part(text: &str, part: &str) -> bool {
+    let is_cut = |at: usize| text[at + part.len()..].starts_with(char::is_alphanumeric);
+    text.match_indices(part).any(|(at, _)| !part.ends_with(char::is_alphanumeric) || !is_cut(at))
+}
+
 /// Whether a call surely has none of the options that the matcher names.
 fn lacks_options<'a>(program: &Program<'a>, hit: &Hit<'a>) -> bool {
     let call = hit.node;
@@ -86,6 +94,16 @@ fn lacks_options<'a>(program: &Program<'a>, hit: &Hit<'a>) -> bool {
     let is_unknown = has_unknown_spread(call)
         || options.is_some_and(|options| is_opaque(options) || program.objects(options).any(has_unknown_spread));
     !is_unknown && hit.matcher.lacks.iter().all(|option| program.options(call, option).is_empty())
+}
+
+/// Whether a function changes nothing and refuses nobody, and neither do the project's functions that it calls.
+fn is_inert<'a>(program: &Program<'a>, function: Node<'a>, depth: usize) -> bool {
+    function.subtree().all(|node| match node.kind() {
+        Kind::Branch | Kind::Match | Kind::Return | Kind::Exit => false,
+        _ if write_at(node, Catalog::builtin()).is_some() => false,
+        Kind::Call => program.callees(node).all(|callee| depth > 0 && is_inert(program, callee, depth - 1)),
+        _ => true,
+    })
 }
 
 /// Whether a function only picks fields from its first parameter, and `field` is not among them.

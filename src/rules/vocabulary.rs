@@ -12,6 +12,7 @@ use crate::resolve::Names;
 #[serde(deny_unknown_fields)]
 pub struct Spellings {
     pub prose_calls: Names,
+    pub refusals: Names,
     pub getters: Names,
     pub messaging_words: Vec<String>,
     pub registering_words: Vec<String>,

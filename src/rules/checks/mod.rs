@@ -6,6 +6,8 @@ mod state;
 mod wrappers;
 mod writes;
 
+pub use writes::write_at;
+
 use super::conditions::Settled;
 use super::search::Search;
 use super::{Check, Hit, Matcher};
