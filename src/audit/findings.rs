@@ -135,9 +135,9 @@ impl<'f, 'a> Writer<'f, 'a> {
         finding
             .related
             .extend(writes.take(MAX_WRITES).map(|&write| self.related(write, Relation::Write, "written here")));
-        finding.related.extend(
-            hit.callee.iter().map(|inner| self.related(inner.node, Relation::Callee, "the use that it reaches")),
-        );
+        finding
+            .related
+            .extend(hit.callee.iter().map(|inner| self.related(inner.node, Relation::Callee, "the use itself")));
         if finding.severity < Severity::Compat
             && let Some(excuse) = self.excuse(hit, guards).or_else(|| self.excuse(hit.callee.as_deref()?, guards))
         {

@@ -9,6 +9,7 @@ impl<'a> Program<'a> {
     /// The edges of a call, with those of the idiom that its name suggests.
     pub(super) fn call(&mut self, call: Node<'a>) {
         let (cell, idioms) = (Cell::of(call), self.idioms);
+        self.calls.push(call);
         self.each(call, Slot::Callee, Edge::Invoke(cell));
         if idioms.wrappers.has_call(call) {
             call.positional().take(1).for_each(|wrapped| self.graph.flow(Cell::of(wrapped), Flow::Same, cell));

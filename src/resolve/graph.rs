@@ -196,15 +196,14 @@ impl<'a> Graph<'a> {
     }
 
     pub fn add(&mut self, cell: Cell, value: Packed) {
-        for (count, held) in self.values(cell).enumerate() {
+        let mut count = 0;
+        for held in self.values(cell).take(value.crowd()) {
             if held == value {
                 return;
             }
-            if count + 1 == value.crowd() {
-                break;
-            }
+            count += 1;
         }
-        if self.values(cell).nth(value.crowd() - 1).is_some() {
+        if count == value.crowd() {
             self.cut_short |= matches!(value, Packed::Module(_) | Packed::Library(_));
             return;
         }

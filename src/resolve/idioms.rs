@@ -1,27 +1,41 @@
 //! The habits of standard libraries that values pass through. `rules/idioms.toml` lists them.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Deserialize;
 
 use crate::syntax::{Kind, Node, Slot};
 
+/// Plain names, and `Owner.member` or `Owner.*` for the members of a type or a module.
 #[derive(Debug, Default, Deserialize)]
-pub struct Names(FxHashSet<String>);
+#[serde(from = "Vec<String>")]
+pub struct Names {
+    plain: FxHashSet<String>,
+    by_owner: FxHashMap<String, Vec<String>>,
+}
+
+impl From<Vec<String>> for Names {
+    fn from(written: Vec<String>) -> Self {
+        let mut names = Self::default();
+        for name in written {
+            match name.split_once('.') {
+                Some((owner, member)) => names.by_owner.entry(owner.to_owned()).or_default().push(member.to_owned()),
+                None => drop(names.plain.insert(name)),
+            }
+        }
+        names
+    }
+}
 
 impl Names {
     pub fn has(&self, name: &str) -> bool {
-        self.0.contains(name)
+        self.plain.contains(name)
     }
 
-    /// Whether a call is of a listed name, or of a member of one: `Arc.*` covers `Arc::new`.
+    /// Whether a call is of a listed name or member.
     pub fn has_call(&self, call: Node) -> bool {
         let name = call.head_name();
-        self.has(name)
-            || call.receiver().is_some_and(|owner| {
-                let owner = owner.head_name();
-                let qualified = |member| self.has(&[owner, ".", member].concat());
-                !owner.is_empty() && (qualified(name) || qualified("*"))
-            })
+        let members = || self.by_owner.get(call.receiver()?.head_name());
+        self.has(name) || members().is_some_and(|members| members.iter().any(|member| member == name || member == "*"))
     }
 
     /// Whether a call is of a listed method.

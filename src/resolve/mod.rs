@@ -78,6 +78,8 @@ pub trait Libraries {
 /// The trees of one package, resolved.
 pub struct Program<'a> {
     roots: Vec<Node<'a>>,
+    /// Every call, in source order.
+    calls: Vec<Node<'a>>,
     idioms: &'a Idioms,
     scopes: Scopes<'a>,
     graph: Graph<'a>,
@@ -93,7 +95,8 @@ impl<'a> Program<'a> {
         link: &mut dyn FnMut(&mut L, Node<'a>) -> Link,
     ) -> Self {
         let graph = Graph::new(roots.last().map_or(0, |last| last.ids().end));
-        let mut program = Self { scopes: Scopes::new(&roots), roots, idioms, graph, references: OnceCell::new() };
+        let mut program =
+            Self { scopes: Scopes::new(&roots), roots, calls: Vec::new(), idioms, graph, references: OnceCell::new() };
         for file in 0..program.roots.len() {
             program.constrain(program.roots[file], libraries, link);
         }
@@ -106,8 +109,12 @@ impl<'a> Program<'a> {
         self.graph.add(Cell::of(node), Packed::Library(symbol));
     }
 
-    pub fn roots(&self) -> &[Node<'a>] {
-        &self.roots
+    pub fn nodes(&self) -> impl Iterator<Item = Node<'a>> {
+        self.roots.iter().flat_map(|root| root.subtree())
+    }
+
+    pub fn calls(&self) -> impl Iterator<Item = Node<'a>> {
+        self.calls.iter().copied()
     }
 
     /// Whether a bound was reached that may have cost a use.

@@ -19,7 +19,6 @@ impl<'a> Program<'a> {
             Kind::Name | Kind::Member | Kind::Index if owner.kind() != Kind::Arm => {
                 self.assign(target, Flow::Same, from)
             }
-            Kind::Call if owner.kind() == Kind::Assign => self.assign(target, Flow::Same, from),
             Kind::Binding => self.graph.flow(from, Flow::Same, cell),
             Kind::Or => target.children().for_each(|case| self.bind(case, from, owner, readings)),
             Kind::List | Kind::Call | Kind::Record => {
@@ -71,7 +70,7 @@ impl<'a> Program<'a> {
                 (Some(container), _) => self.put(container, from),
                 _ => {}
             },
-            // As in `*self.peer.lock().unwrap() = peer`.
+            // As in `self.peers.lock().unwrap().push(peer)`.
             Kind::Call => target.receiver().into_iter().for_each(|holder| self.put(holder, from)),
             _ => {}
         }

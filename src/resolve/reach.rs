@@ -25,7 +25,7 @@ impl<'a> Program<'a> {
     pub fn references(&self, definition: Node<'a>) -> &[Node<'a>] {
         let all = self.references.get_or_init(|| {
             let mut all = FxHashMap::<Node, Vec<Node>>::default();
-            let names = self.roots.iter().flat_map(|root| root.subtree());
+            let names = self.nodes();
             for name in
                 names.filter(|node| matches!(node.kind(), Kind::Name | Kind::Member | Kind::Index | Kind::Super))
             {

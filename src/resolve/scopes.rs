@@ -68,7 +68,7 @@ impl<'a> Scopes<'a> {
             let visible =
                 matches!(kind, Kind::Arm | Kind::Catch) || is_scope(kind) && !(in_function && kind.is_class());
             in_function |= kind.is_function();
-            let Some(declared) = self.declaration(scope, name).filter(|_| visible) else { continue };
+            let Some(declared) = visible.then(|| self.declaration(scope, name)).flatten() else { continue };
             if node.kind() != Kind::Root || kind == Kind::Module || declared.is_in_import() {
                 return Some((scope, declared));
             }

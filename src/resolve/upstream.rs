@@ -65,7 +65,9 @@ impl<'a> Program<'a> {
 
     /// Whether a node only ever has the value of literals.
     pub fn is_constant(&self, node: Node<'a>) -> bool {
-        self.sources(node).iter().all(|source| !matches!(source.kind(), Kind::Call | Kind::Index | Kind::Parameter))
+        self.sources(node)
+            .iter()
+            .all(|source| !matches!(source.kind(), Kind::Call | Kind::Index | Kind::Parameter | Kind::Binding))
     }
 
     /// What is assigned to the variable or field that a node reads, or returned by the functions that it calls.
@@ -128,6 +130,11 @@ impl<'a> Program<'a> {
         }
         // Of a chain of local variables, the last is where the container was made.
         found.last().map(|(holder, _)| *holder).into_iter().collect()
+    }
+
+    /// The variable or the fields that a name or a member stands for itself.
+    pub fn own_holders(&self, node: Node<'a>) -> Vec<Holder<'a>> {
+        self.graph.inflows(Cell::of(node)).filter_map(|(_, source)| self.holder(source)).collect()
     }
 
     fn holder(&self, cell: Cell) -> Option<Holder<'a>> {

@@ -56,6 +56,11 @@ impl<'s, 'a> Surroundings<'s, 'a> {
         self.settled.get(name)?.range(area..).next().filter(|(node, _)| area.contains(**node)).map(|(_, hit)| hit)
     }
 
+    pub fn is_anywhere(&self, condition: &Condition) -> bool {
+        let is_settled = |name: &String| self.settled.get(&**name).is_some_and(|hits| !hits.is_empty());
+        condition.names.iter().any(|name| is_settled(name) || self.facts.contains(name))
+    }
+
     /// The node that meets a condition. For a fact that is the hit's own.
     pub fn find(&mut self, condition: &'s Condition, hit: &Hit<'a>) -> Option<Node<'a>> {
         condition.names.iter().find_map(|name| match condition.within {

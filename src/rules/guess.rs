@@ -31,13 +31,13 @@ pub fn guess_receivers(program: &mut Program, symbols: &mut Symbols, catalog: &C
     if let Some((package, origin)) = unit {
         let is_unit =
             |node: &Node| node.kind() == Kind::List && node.slot() == Slot::Object && node.children().next().is_none();
-        let units: Vec<_> = program.roots().iter().flat_map(|root| root.subtree()).filter(is_unit).collect();
+        let units: Vec<_> = program.nodes().filter(is_unit).collect();
         units
             .into_iter()
             .for_each(|node| program.assume(node, symbols.symbol(Some(package), format!("${origin}"), false)));
         program.solve(symbols);
     }
-    let calls = program.roots().iter().flat_map(|root| root.subtree()).filter(|node| node.kind() == Kind::Call);
+    let calls = program.calls();
     let guess = |call| Some((Node::receiver(call)?, origins.get(call.head_name())?, call));
     let guesses: Vec<_> = calls
         .filter_map(guess)

@@ -33,6 +33,8 @@ pub enum Check {
     HeaderList,
     /// A call into another file that has one of `words` in its name and reaches a use.
     Wrapper,
+    /// A function in another file that a use is given, or calls by a name with one of `words`.
+    Delegate,
     /// These are about manifests and deployment files, so the audit makes them.
     LegacySdk,
     UnboundedSdk,
@@ -145,11 +147,14 @@ pub struct Matcher {
     pub is: Option<Expect>,
     pub equals: Vec<String>,
     pub contains: Vec<String>,
+    pub has: Vec<String>,
     pub lacks: Vec<String>,
     pub arguments: Option<usize>,
+    pub from: Vec<String>,
     pub unless_from: Vec<String>,
     pub drops: Option<String>,
     pub inert: bool,
+    pub answers: bool,
     pub at: Vec<Position>,
     pub under: Vec<String>,
     pub near: Vec<String>,

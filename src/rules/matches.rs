@@ -66,6 +66,10 @@ impl<'a> Matches<'a> {
                 reaches: FxHashMap::default(),
             };
             let mut candidates = std::mem::take(&mut self.candidates[matcher.id]);
+            // A check is costly, and is spared where a condition on the whole package already fails.
+            if matcher.with.iter().any(|condition| !around.is_anywhere(condition)) {
+                continue;
+            }
             let from_signals = matcher.signal.iter().flat_map(|name| self.hits(name));
             let is_other_role =
                 |found: &Hit| found.matcher.role.zip(matcher.role).is_some_and(|(theirs, own)| theirs != own);

@@ -104,7 +104,7 @@ impl<'p, 'a> Positions<'p, 'a> {
             Kind::Call if catalog.idioms.membership.has_method(node) => node.receiver(),
             _ => None,
         };
-        let lists = program.roots().iter().flat_map(|root| root.subtree()).filter_map(searched);
+        let lists = program.nodes().filter_map(searched);
         Self { program, catalog, searched_lists: lists.flat_map(|list| program.objects(list)).collect() }
     }
 

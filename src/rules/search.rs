@@ -32,7 +32,7 @@ impl<'a> Search<'_, 'a> {
                 .filter(|hit| is_in_context(hit, &positions));
             narrowed.for_each(|hit| found[hit.matcher.id].push((hit, standing.clone())));
         };
-        for node in self.program.roots().iter().flat_map(|root| root.subtree()) {
+        for node in self.program.nodes() {
             self.by_symbol(node, &mut |hit| add(hit, None));
             self.by_name(node, &mut |hit| add(hit, None));
             if matches!(node.kind(), Kind::String | Kind::Number | Kind::Name | Kind::Member) {
@@ -136,7 +136,10 @@ impl<'a> Search<'_, 'a> {
             let is_spelled = |matcher: &&Matcher| matcher.word.iter().any(|word| word == name || *word == qualified);
             let spelled = ids.iter().map(|&id| &matchers[id]).filter(is_spelled).filter(|_| !node.is_in_import());
             let call = node.parent_as(Slot::Callee).unwrap_or(node);
-            spelled.filter_map(|matcher| self.unresolved(call, matcher)).for_each(add);
+            // A constant that names a header stands before the header's value.
+            let siblings = node.parent().into_iter().filter(|_| matches!(node.slot(), Slot::Argument | Slot::Item));
+            let value = siblings.flat_map(Node::children).skip_while(|&sibling| sibling != node).nth(1);
+            spelled.filter_map(|matcher| self.unresolved(call, matcher)).for_each(|hit| add(Hit { value, ..hit }));
         }
     }
 

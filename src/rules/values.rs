@@ -11,16 +11,15 @@ pub fn narrow<'a>(program: &Program<'a>, symbols: &Symbols, hit: Hit<'a>) -> Vec
     let (matcher, node) = (hit.matcher, hit.node);
     if matcher.arguments.is_some_and(|count| node.all(Slot::Argument).count() != count)
         || !matcher.lacks.is_empty() && !lacks_options(program, &hit)
+        || matcher.has.iter().any(|option| program.options(node, option).is_empty())
+        || matcher.answers && !answers(hit.extent)
         || matcher.inert && !is_inert(program, node, 2)
         || matcher.drops.as_ref().is_some_and(|field| !drops(program, hit.value.unwrap_or(node), field))
     {
         return Vec::new();
     }
-    let tests_value = matcher.is.is_some()
-        || !(matcher.origin.is_empty()
-            && matcher.equals.is_empty()
-            && matcher.contains.is_empty()
-            && matcher.unless_from.is_empty());
+    let demands = [&matcher.origin, &matcher.equals, &matcher.contains, &matcher.from, &matcher.unless_from];
+    let tests_value = matcher.is.is_some() || demands.iter().any(|demand| !demand.is_empty());
     if !tests_value && matcher.option.is_empty() {
         let argument = matcher.position.and_then(|position| node.positional().nth(position));
         return vec![Hit { value: argument.or(hit.value), ..hit }];
@@ -46,7 +45,8 @@ pub fn narrow<'a>(program: &Program<'a>, symbols: &Symbols, hit: Hit<'a>) -> Vec
 fn accepts<'a>(program: &Program<'a>, hit: &Hit<'a>, value: Node<'a>) -> Option<Confidence> {
     let matcher = hit.matcher;
     let (upstream, sources) = (program.upstream(value), program.sources(value));
-    if upstream.iter().any(|node| matcher.unless_from.iter().any(|name| name == node.head_name())) {
+    let comes_from = |names: &[String]| upstream.iter().any(|node| names.iter().any(|name| name == node.head_name()));
+    if comes_from(&matcher.unless_from) || !matcher.from.is_empty() && !comes_from(&matcher.from) {
         return None;
     }
     let has = |kind| sources.iter().any(|source| source.kind() == kind);
@@ -94,6 +94,17 @@ fn lacks_options<'a>(program: &Program<'a>, hit: &Hit<'a>) -> bool {
     let is_unknown = has_unknown_spread(call)
         || options.is_some_and(|options| is_opaque(options) || program.objects(options).any(has_unknown_spread));
     !is_unknown && hit.matcher.lacks.iter().all(|option| program.options(call, option).is_empty())
+}
+
+/// Whether the code that a method selects produces something, and does not only check and throw.
+fn answers(code: Node) -> bool {
+    let thrown: Vec<_> = code.subtree().filter(|node| node.kind() == Kind::Exit).take(8).collect();
+    let produces = |node: Node| match node.kind() {
+        Kind::Call | Kind::Record | Kind::Return | Kind::Assign | Kind::Function => true,
+        Kind::Name | Kind::Member => node == code || node.slot() == Slot::Body,
+        _ => false,
+    };
+    code.subtree().any(|node| produces(node) && thrown.iter().all(|exit| !exit.contains(node)))
 }
 
 /// Whether a function changes nothing and refuses nobody, and neither do the project's functions that it calls.

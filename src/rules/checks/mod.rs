@@ -15,7 +15,6 @@ use super::{Check, Hit, Matcher};
 pub fn run<'a>(matcher: &'static Matcher, search: &Search<'_, 'a>, settled: &Settled<'a>) -> Vec<Hit<'a>> {
     let Some(check) = matcher.check else { return Vec::new() };
     let hits_of = |name: &str| settled.get(name).into_iter().flat_map(|hits| hits.values()).collect::<Vec<_>>();
-    // A check is costly, and is spared where a condition on the whole package already fails.
     if !matcher.of.is_empty() && hits_of(&matcher.of).is_empty() {
         return Vec::new();
     }
@@ -26,6 +25,7 @@ pub fn run<'a>(matcher: &'static Matcher, search: &Search<'_, 'a>, settled: &Set
         Check::GetRoute => routes::for_get(matcher, search, &hits_of("get-method")),
         Check::HeaderList => headers::incomplete(matcher, search, &hits_of(&matcher.of)),
         Check::Wrapper => wrappers::calls(matcher, search, &hits_of(&matcher.name)),
+        Check::Delegate => wrappers::delegates(matcher, search, &hits_of(&matcher.name)),
         Check::LegacySdk | Check::UnboundedSdk | Check::UnboundedLockedSdk | Check::DeploymentKeyword => Vec::new(),
     }
 }

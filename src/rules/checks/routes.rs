@@ -27,7 +27,15 @@ pub fn for_get<'a>(matcher: &'static Matcher, search: &Search<'_, 'a>, methods: 
         let call = method.node.upward().take(5).find(|outer| outer.kind() == Kind::Call)?;
         Some((method.node, decorated(call).unwrap_or(call)))
     };
-    let nodes = program.roots().iter().flat_map(|root| root.subtree());
+    let nodes = program.nodes();
     let routes = nodes.filter_map(named).chain(methods.iter().filter_map(valued));
-    routes.filter_map(|(node, extent)| Some(Hit { extent, ..search.unresolved(node, matcher)? })).collect()
+    let has_path = |&(node, _): &(Node<'a>, Node<'a>)| {
+        let calls = node.upward().take(6).filter(|outer| outer.kind() == Kind::Call);
+        let mut paths = calls.filter_map(|call| call.positional().next()).flat_map(|path| program.sources(path));
+        matcher.contains.is_empty() || paths.any(|path| matcher.contains.iter().any(|end| path.name().ends_with(end)))
+    };
+    routes
+        .filter(has_path)
+        .filter_map(|(node, extent)| Some(Hit { extent, ..search.unresolved(node, matcher)? }))
+        .collect()
 }

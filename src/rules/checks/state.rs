@@ -15,7 +15,7 @@ use crate::syntax::{Kind, Node, Slot};
 const CALL_DEPTH: usize = 3;
 
 fn all_writes<'a>(search: &Search<'_, 'a>) -> impl Iterator<Item = Write<'a>> {
-    search.program.roots().iter().flat_map(|root| root.subtree()).filter_map(|node| write_at(node, search.catalog))
+    search.program.nodes().filter_map(|node| write_at(node, search.catalog))
 }
 
 fn by_holder<'a>(
@@ -24,11 +24,14 @@ fn by_holder<'a>(
 ) -> BTreeMap<Holder<'a>, Vec<Write<'a>>> {
     let mut found = BTreeMap::<_, Vec<_>>::new();
     for write in writes {
-        search
-            .program
-            .holders(write.container)
-            .into_iter()
-            .for_each(|holder| found.entry(holder).or_default().push(write));
+        let is_replaced = write.container == write.site;
+        let holders =
+            if is_replaced { search.program.own_holders(write.site) } else { search.program.holders(write.container) };
+        // A string or a number is changed only by replacing it.
+        let is_literal = |value: Node| matches!(value.kind(), Kind::String | Kind::Number);
+        let is_changed =
+            |holder: &Holder| is_replaced || !holder.declared.statement().child(Slot::Value).is_some_and(is_literal);
+        holders.into_iter().filter(is_changed).for_each(|holder| found.entry(holder).or_default().push(write));
     }
     found
 }
@@ -77,6 +80,13 @@ pub fn keyed<'a>(matcher: &'static Matcher, search: &Search<'_, 'a>) -> Vec<Hit<
     let mut found = BTreeMap::<_, Vec<_>>::new();
     for write in all_writes(search).filter(is_keyed) {
         let holders = program.holders(write.container);
+        // A container that is made only to be passed to a call does not outlast it.
+        let is_made = |source: &Node| {
+            matches!(source.kind(), Kind::Call | Kind::Record | Kind::List) && source.slot() == Slot::Argument
+        };
+        if holders.is_empty() && program.sources(write.container).iter().all(is_made) {
+            continue;
+        }
         // What a function makes and fills itself is gone when it returns, unless it is a store's client.
         let is_temporary = |holder: &Holder| {
             holder.declared.kind() == Kind::Declare && holder.declared.function() == write.site.function()
@@ -100,7 +110,9 @@ pub fn keyed<'a>(matcher: &'static Matcher, search: &Search<'_, 'a>) -> Vec<Hit<
         let values = writes.iter().filter_map(|write| write.value).flat_map(|value| program.upstream(value));
         let holds = matcher.holding.is_empty()
             || hit.container.as_ref().is_some_and(|container| is_held(&container.holds))
-            || values.filter(|value| value.kind() == Kind::Call).any(|made| is_held(made.head_name()));
+            || values
+                .flat_map(|value| std::iter::once(value).chain(value.all(Slot::Item)))
+                .any(|part| matches!(part.kind(), Kind::Call | Kind::Entry) && is_held(part.head_name()));
         holds.then_some(hit)
     });
     found.collect()
@@ -187,7 +199,7 @@ pub fn of_process<'a>(matcher: &'static Matcher, search: &Search<'_, 'a>, handle
     changed.retain(|holder, _| is_shared(holder) && !is_refilled(search, *holder));
     let names: FxHashSet<_> = changed.keys().map(|holder| holder.declared.name()).collect();
     let mut mentions = BTreeMap::<_, Vec<_>>::new();
-    for node in program.roots().iter().flat_map(|root| root.subtree()) {
+    for node in program.nodes() {
         if matches!(node.kind(), Kind::Name | Kind::Member) && names.contains(node.name()) {
             program.holders(node).into_iter().for_each(|holder| mentions.entry(holder).or_default().push(node));
         }

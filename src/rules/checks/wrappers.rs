@@ -1,4 +1,4 @@
-//! Finds calls of the project's own wrappers around a use.
+//! Finds the project's own code on either side of a use: the wrappers around it, and the handlers behind it.
 
 use rustc_hash::FxHashSet;
 
@@ -31,9 +31,37 @@ pub fn calls<'a>(matcher: &'static Matcher, search: &Search<'_, 'a>, uses: &[&Hi
             options.filter(|option| option.kind() == Kind::Entry && has_word(option.name(), &matcher.needs));
         let node = if is_named { call } else { named_options.find(is_given)? };
         let inner = uses[uses.binary_search_by_key(&target, |found| found.node).ok()?];
-        let callee = Some(Box::new(inner.clone()));
-        Some(Hit { callee, package: inner.package, confidence: Confidence::Medium, ..Hit::new(node, matcher) })
+        Some(behind(node, inner, matcher))
     };
-    let other_files = program.roots().iter().filter(|root| !files.contains(&root.file()));
-    other_files.flat_map(|root| root.subtree()).filter(|node| node.kind() == Kind::Call).filter_map(wrapper).collect()
+    program.calls().filter(|call| !files.contains(&call.file())).filter_map(wrapper).collect()
+}
+
+/// The functions that do the work for one of `uses`, in files that have none of their own: a callback that the use is
+/// given, or a function that it calls and whose name says so.
+pub fn delegates<'a>(matcher: &'static Matcher, search: &Search<'_, 'a>, uses: &[&Hit<'a>]) -> Vec<Hit<'a>> {
+    let program = search.program;
+    let files: FxHashSet<_> = uses.iter().map(|found| found.node.file()).collect();
+    let mut found = Vec::new();
+    for inner in uses.iter().filter(|inner| inner.callee.is_none()) {
+        // A handler stands beside the schema that names its method.
+        let code = inner.extent.parent_as(Slot::Argument).unwrap_or(inner.extent);
+        let given = std::iter::once(code).chain(code.positional().last()).flat_map(|value| program.functions(value));
+        let given: Vec<_> = given.collect();
+        let calls =
+            given.iter().chain([&code]).flat_map(|code| code.subtree()).filter(|node| node.kind() == Kind::Call);
+        let is_named = |callee: &Node| {
+            has_word(callee.name(), &matcher.words) || given.iter().any(|it| it.name() == callee.name())
+        };
+        let functions = calls.flat_map(|call| program.callees(call)).filter(is_named).chain(given.iter().copied());
+        let is_elsewhere = |function: &Node| {
+            !files.contains(&function.file()) && !function.name().is_empty() && function.child(Slot::Body).is_some()
+        };
+        found.extend(functions.filter(is_elsewhere).map(|function| behind(function, inner, matcher)));
+    }
+    found
+}
+
+fn behind<'a>(node: Node<'a>, inner: &Hit<'a>, matcher: &'static Matcher) -> Hit<'a> {
+    let callee = Some(Box::new(inner.clone()));
+    Hit { callee, package: inner.package, confidence: Confidence::Medium, ..Hit::new(node, matcher) }
 }

@@ -163,6 +163,8 @@ impl Rust<'_> {
             (UnOp::Neg(minus), Expr::Lit(number)) => {
                 self.out.word(Kind::Number, slot, self.at(minus.span).start..self.at(number.lit.span()).end);
             }
+            // `*guard = value` changes what the variable points at, and not the variable.
+            (_, inner) if slot == Slot::Target => self.node(Kind::Index, slot, |this| this.expr(inner, Slot::Object)),
             (_, inner) => self.expr(inner, slot),
         }
     }

@@ -175,12 +175,16 @@ impl Rust<'_> {
         });
     }
 
-    /// An attribute is a decorator. Its arguments are seldom expressions, and only its name is kept.
+    /// An attribute is a decorator. Its arguments are seldom expressions, and only a leading string is kept.
     fn attributes(&mut self, attributes: &[Attribute]) {
         let built_in = ["doc", "derive", "cfg", "cfg_attr", "allow", "must_use", "inline"];
-        for path in attributes.iter().map(Attribute::path) {
-            if !built_in.iter().any(|name| path.is_ident(name)) {
-                self.path(path, Slot::Decorator);
+        for attribute in attributes.iter().filter(|it| !built_in.iter().any(|name| it.path().is_ident(name))) {
+            match attribute.meta.require_list().ok().and_then(|list| list.tokens.clone().into_iter().next()) {
+                Some(TokenTree::Literal(first)) => self.node(Kind::Call, Slot::Decorator, |this| {
+                    this.path(attribute.path(), Slot::Callee);
+                    this.string(first.span(), Slot::Argument);
+                }),
+                _ => self.path(attribute.path(), Slot::Decorator),
             }
         }
     }

@@ -12,6 +12,7 @@ use std::str::FromStr;
 use proc_macro2::{Span, TokenStream};
 
 use super::builder::{Builder, Label};
+use super::imports::PARENT_MODULE;
 use super::tree::{Kind, Slot};
 use super::{InlineTests, Refusal};
 
@@ -19,6 +20,11 @@ pub fn lower(text: &str, tests: InlineTests) -> Result<Builder, Refusal> {
     let mut lowering = Rust { text, out: Builder::new(text), offset: 0, tests, inline_modules: 0, salvages: 0 };
     let has_shebang = text.starts_with("#!") && !text.starts_with("#![");
     let start = if has_shebang { text.find('\n').unwrap_or(text.len()) } else { 0 };
+    // `super` is a member of every module, so that `super::super` finds the grandparent.
+    lowering.node(Kind::Use, Slot::Statement, |this| {
+        this.out.leaf(Kind::Declare, Slot::Target, 0..0, Label::MadeUp("super"));
+        this.out.leaf(Kind::Submodule, Slot::Value, 0..0, Label::MadeUp(PARENT_MODULE));
+    });
     let lowered = lowering.file(start);
     // Each thread would otherwise keep every file that it has lexed.
     proc_macro2::extra::invalidate_current_thread_spans();
