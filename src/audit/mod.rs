@@ -3,6 +3,7 @@
 mod analysis;
 mod checklist;
 mod deployment;
+mod edits;
 mod findings;
 mod fingerprint;
 #[cfg(test)]
@@ -17,6 +18,7 @@ mod sdks;
 mod verdict;
 mod workspace;
 
+pub use edits::Basis;
 pub use model::*;
 pub use place::{Excerpt, Place};
 pub use run::{Error, Options, Progress, run};

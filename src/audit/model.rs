@@ -164,4 +164,6 @@ pub struct Edit {
     #[serde(flatten)]
     pub place: Place,
     pub replacement: String,
+    #[serde(skip)]
+    pub basis: super::Basis,
 }

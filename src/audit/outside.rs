@@ -4,7 +4,7 @@ use super::analysis::Analysis;
 use super::findings::Writer;
 use super::place::Lines;
 use super::sdks::UsedSdk;
-use super::{Finding, Place, Relation};
+use super::{Finding, Place, Relation, edits};
 use crate::project::{self, Location};
 use crate::rules::Check;
 
@@ -44,5 +44,6 @@ fn of_sdk<'a>(
     let symbol =
         sdk.legacy_symbol.map(|symbol| writer.related(symbol, Relation::Evidence, "only the old versions have this"));
     finding.related.extend(symbol);
+    finding.edits.extend(edits::cap(matcher, sdk, analysis));
     Some(finding)
 }

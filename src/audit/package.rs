@@ -5,7 +5,7 @@ use super::checklist::{self, Facts, MAX_EVIDENCE};
 use super::findings::{self, Writer};
 use super::load::{Loaded, Loader};
 use super::workspace::Workspace;
-use super::{Audit, Finding, PackageReport, Relation, deployment, outside};
+use super::{Audit, Finding, PackageReport, Relation, deployment, edits, outside};
 use crate::project::{Package, Skipped};
 use crate::rules::{ItemSpec, Transport};
 
@@ -32,7 +32,7 @@ pub fn audit<'w>(workspace: &Workspace<'w>, package: &'w Package) -> Audit {
     }
     let writer = Writer::new(package, &sources, &analysis.verdict);
     let mut guards = findings::guards(&analysis.program, &analysis.matches);
-    let in_code = analysis.rule_hits().map(|hit| writer.finding(hit, &mut guards));
+    let in_code = analysis.rule_hits().map(|hit| edits::attach(writer.finding(hit, &mut guards), hit, &analysis));
     audit.findings = in_code.chain(outside::findings(&analysis, &writer)).collect();
     audit.findings.sort_by(|a, b| a.position().cmp(&b.position()));
     audit.findings.dedup_by(|a, b| a.position() == b.position());

@@ -179,6 +179,7 @@ pub struct Matcher {
     pub severity: Option<Severity>,
     pub silent: bool,
     pub twin: Vec<Condition>,
+    pub edit: Option<super::EditSpec>,
     /// The finding is about the code as a whole, so no guard around its place excuses it.
     pub unguardable: bool,
     /// `{name}` stands for the code that was found, and `{detail}` for what a check adds.

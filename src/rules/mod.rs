@@ -4,6 +4,7 @@ mod catalog;
 mod checklist;
 mod checks;
 mod conditions;
+mod edit;
 mod guess;
 mod hit;
 mod matcher;
@@ -20,6 +21,7 @@ mod vocabulary;
 
 pub use catalog::{Catalog, Rule};
 pub use checklist::{ItemSpec, ManualWhile};
+pub use edit::{AcceptCode, AddCall, AddHeaders, EditSpec, SendCode};
 pub use guess::guess_receivers;
 pub use hit::{Container, Hit};
 pub use matcher::{Check, Matcher, Stage};

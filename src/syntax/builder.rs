@@ -37,6 +37,7 @@ impl Builder {
             test_ranges: Vec::new(),
             test_imports: Vec::new(),
             lost_from: None,
+            errors: 0,
             made_up_names: String::new(),
             nodes: Vec::new(),
             file: 0,

@@ -44,9 +44,11 @@ impl Grammar {
 
         let mut rows = Vec::new();
         let mut open = Vec::new();
+        let mut errors = usize::from(tree.root_node().has_error());
         let mut cursor = tree.walk();
         loop {
             let node = cursor.node();
+            errors += usize::from(errors > 0 && (node.is_error() || node.is_missing()));
             let kind = self.kinds.get(usize::from(node.kind_id())).map_or("ERROR", String::as_str);
             let field = cursor.field_id().map_or(0, |id| id.get());
             if (field != 0 || node.is_named()) && kind != "comment" && kind != "line_continuation" {
@@ -61,7 +63,7 @@ impl Grammar {
                 }
             }
             while !cursor.goto_next_sibling() {
-                let Some(parent) = open.pop() else { return Ok(Parsed { grammar: self, rows }) };
+                let Some(parent) = open.pop() else { return Ok(Parsed { grammar: self, rows, errors }) };
                 rows[parent].next = rows.len() as u32;
                 cursor.goto_parent();
             }
@@ -81,6 +83,7 @@ struct Row<'g> {
 pub struct Parsed<'g> {
     grammar: &'g Grammar,
     rows: Vec<Row<'g>>,
+    pub errors: usize,
 }
 
 impl Parsed<'_> {

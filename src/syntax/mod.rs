@@ -4,6 +4,7 @@ mod builder;
 mod concrete;
 mod imports;
 mod python;
+pub mod rewrite;
 mod rust;
 mod tree;
 mod typescript;

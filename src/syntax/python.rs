@@ -28,6 +28,7 @@ pub fn lower(text: &str) -> Result<Builder, Refusal> {
         dotted_imports: FxHashSet::default(),
     };
     lowering.lower_children(parsed.root(), Slot::Statement);
+    lowering.out.tree().errors = parsed.errors;
     Ok(lowering.out)
 }
 

@@ -161,6 +161,8 @@ pub struct Tree {
     pub test_imports: Vec<String>,
     /// The first byte of a part that was too broken to lower.
     pub lost_from: Option<usize>,
+    /// How many syntax errors the parser met. Rust's stops at the first.
+    pub errors: usize,
     pub(super) made_up_names: String,
     pub(super) nodes: Vec<Data>,
     pub(super) file: usize,

@@ -20,6 +20,7 @@ pub fn lower(path: &Path, text: &str) -> Result<Builder, Refusal> {
     let parsed = grammar.parse(text)?;
     let mut lowering = TypeScript { text, out: Builder::new(text) };
     lowering.lower_children(parsed.root(), Slot::Statement);
+    lowering.out.tree().errors = parsed.errors;
     Ok(lowering.out)
 }
 

@@ -43,6 +43,7 @@ impl Rust<'_> {
             return Ok(());
         }
         // An unclosed bracket or string: lex one top-level item at a time, and lose only the broken ones.
+        self.out.tree().errors = 1;
         let (mut from, mut to) = (start, start);
         for line in self.text[start..].split_inclusive('\n') {
             to += line.len();
@@ -67,7 +68,10 @@ impl Rust<'_> {
         match syn::parse2::<syn::File>(tokens.clone()) {
             Ok(file) if self.leaves_out(&file.attrs, 0..self.text.len()) => {}
             Ok(file) => file.items.iter().for_each(|item| self.item(item)),
-            Err(_) => self.salvage(tokens, Slot::Statement),
+            Err(_) => {
+                self.out.tree().errors = 1;
+                self.salvage(tokens, Slot::Statement);
+            }
         }
         Ok(true)
     }

@@ -1,0 +1,47 @@
+//! Sends the new error code, and accepts it beside the old one.
+
+use super::mentions;
+use crate::audit::analysis::Analysis;
+use crate::project::Language;
+use crate::rules::{AcceptCode, SendCode};
+use crate::syntax::rewrite::{self, Splice};
+use crate::syntax::{Kind, Node, Slot};
+
+/// Only a literal that stands beside its message. Any other may also be what some code compares with.
+pub fn send(spec: &SendCode, code: Node) -> Option<Splice> {
+    let entry = code.parent().filter(|outer| outer.kind() == Kind::Entry);
+    let error = entry.unwrap_or(code).parent().filter(|outer| matches!(outer.kind(), Kind::Call | Kind::Record))?;
+    let has_message = match entry {
+        Some(entry) => entry.name() == spec.key && error.children().any(|it| it.kind() == Kind::Entry && it != entry),
+        None => {
+            let next = error.positional().skip_while(|&argument| argument != code).nth(1);
+            next.is_some_and(|message| message.subtree().any(|part| part.kind() == Kind::String))
+        }
+    };
+    let arm = code.upward().find(|outer| outer.kind() == Kind::Arm).filter(|&arm| code.statement().contains(arm));
+    let is_sure = code.kind() == Kind::Number && code.function().is_some() && has_message;
+    (is_sure && mentions(arm.unwrap_or(code.statement()), &spec.about))
+        .then(|| Splice { bytes: code.span(), text: spec.to.clone() })
+}
+
+pub fn accept<'a>(spec: &AcceptCode, code: Node<'a>, analysis: &Analysis<'_, 'a>) -> Option<Splice> {
+    let (language, function) = (analysis.package.language, code.function().unwrap_or(code.root()));
+    let outermost = code.upward().filter(|outer| outer.kind().is_function()).last().unwrap_or(function);
+    if analysis.matches.nodes(&spec.unless).any(|other| function.contains(other))
+        || !spec.about.is_empty() && !mentions(outermost, &spec.about)
+    {
+        return None;
+    }
+    let other = match (code.kind(), spec.to.get(code.name())) {
+        (Kind::Number, Some(other)) => other.clone(),
+        (Kind::Member, Some(other)) => format!("{}{other}", code.text().strip_suffix(code.name())?),
+        // A member of an enum of the project, which a compiler would not compare with a number.
+        (Kind::Member, None) if language != Language::Python => return None,
+        _ => {
+            let [literal] = analysis.program.sources(code)[..] else { return None };
+            literal.parent_as(Slot::Value).filter(|holder| holder.kind() == Kind::Binding)?;
+            spec.to.get(literal.text())?.clone()
+        }
+    };
+    rewrite::also_accept(language, code, &other, &spec.repeatable)
+}

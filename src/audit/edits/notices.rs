@@ -1,0 +1,31 @@
+//! Follows a legacy call with its modern twin.
+
+use super::mentions;
+use crate::audit::analysis::Analysis;
+use crate::rules::{AddCall, Hit};
+use crate::syntax::rewrite::{self, Splice};
+use crate::syntax::{Kind, Node, Slot};
+
+/// One twin makes every such finding of its function `compat`, so either all get theirs or none does.
+pub fn add_twin<'a>(spec: &AddCall, hit: &Hit<'a>, analysis: &Analysis<'_, 'a>) -> Option<Splice> {
+    let function = hit.node.function()?;
+    let mut alike = analysis.matches.nodes(&hit.matcher.name).filter(|&call| function.contains(call));
+    alike.all(|call| twin(spec, call, analysis).is_some()).then(|| twin(spec, hit.node, analysis))?
+}
+
+fn twin<'a>(spec: &AddCall, call: Node<'a>, analysis: &Analysis<'_, 'a>) -> Option<Splice> {
+    let (method, function) = (spec.to.get(call.head_name())?, call.function()?);
+    // A notice to any other session is one of many, and listeners must hear it once.
+    let owner = |part: &Node<'a>| part.child(Slot::Object).filter(|_| part.kind() == Kind::Member);
+    let context = std::iter::successors(call.receiver(), owner).last().filter(|it| it.kind() == Kind::Name)?;
+    let declares = |node: &Node| node.kind() == Kind::Declare && node.name() == context.name();
+    let [declared] = function.subtree().filter(declares).collect::<Vec<_>>()[..] else { return None };
+    let annotation = declared.parent().filter(|outer| outer.kind() == Kind::Parameter)?.child(Slot::Type)?;
+    let class = annotation.child(Slot::Object).filter(|_| annotation.kind() == Kind::Index).unwrap_or(annotation);
+    let mut conditions = function.subtree().filter(|node| matches!(node.slot(), Slot::Condition | Slot::Each));
+    let is_for_some = conditions.any(|test| test < call && mentions(test, &spec.unless_tested));
+    if is_for_some || !analysis.matches.nodes(&spec.on).any(|marked| marked == class) {
+        return None;
+    }
+    rewrite::follow_with_call(call, &format!("{}.{method}", context.name()), &spec.repeatable)
+}
