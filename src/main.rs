@@ -2,6 +2,7 @@
 
 mod audit;
 mod cli;
+mod fix;
 mod project;
 mod report;
 mod resolve;

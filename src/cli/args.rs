@@ -29,6 +29,9 @@ pub enum Command {
     /// Audit code: the findings, then the six-step checklist
     #[command(after_help = EXIT_STATUS)]
     Check(Check),
+    /// Print the edits that are surely safe as a diff, or apply them
+    #[command(after_help = super::fix::EXIT_STATUS)]
+    Fix(super::fix::Fix),
     /// List the rules
     Rules,
     /// Print one rule, with its fix for each language and SDK

@@ -9,6 +9,7 @@ use crate::rules::Catalog;
 #[derive(Debug)]
 pub enum Error {
     Audit(audit::Error),
+    Fix(crate::fix::Error),
     UnknownRule { id: String, nearest: Option<String> },
     WriteFile { path: PathBuf, cause: io::Error },
     WriteStdout(io::Error),
@@ -34,6 +35,7 @@ impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Audit(error) => error.fmt(f),
+            Self::Fix(error) => error.fmt(f),
             Self::UnknownRule { id, nearest } => {
                 write!(f, "there is no rule `{id}`.")?;
                 if let Some(nearest) = nearest {

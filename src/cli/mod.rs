@@ -2,6 +2,7 @@
 
 mod args;
 mod error;
+mod fix;
 mod gate;
 mod output;
 mod selection;
@@ -41,6 +42,7 @@ fn run(Cli { command, color }: Cli) -> Result<Outcome, Error> {
     let look = Destination::Stdout.look(color);
     let text = match command {
         Command::Check(arguments) => return check(arguments, catalog, color),
+        Command::Fix(arguments) => return arguments.run(look),
         Command::Rules => report::rule_list(catalog, look),
         Command::Explain { rule: id } => {
             let rule = catalog.rule(&id).ok_or_else(|| Error::unknown_rule(&id, catalog))?;

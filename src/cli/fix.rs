@@ -1,0 +1,94 @@
+//! The `fix` command: prints the safe edits as a diff, or applies them.
+
+use std::io::{self, IsTerminal};
+
+use anstyle::{AnsiColor, Style};
+use clap::Args;
+
+use super::output::Destination;
+use super::selection::Selection;
+use super::{Error, Outcome, audit, tell, warn};
+use crate::fix::{self, Cause, Change, Plan};
+use crate::report::{Look, escape};
+use crate::rules::Severity;
+
+pub const EXIT_STATUS: &str = "Exit status:
+  0  The diff was printed or applied, whatever findings remain
+  2  The audit did not happen, or a file could not be written";
+
+#[derive(Debug, Args)]
+pub struct Fix {
+    #[command(flatten)]
+    selection: Selection,
+
+    /// Change the files, instead of printing a diff
+    #[arg(long)]
+    write: bool,
+}
+
+impl Fix {
+    pub(super) fn run(self, look: Look) -> Result<Outcome, Error> {
+        let selected = self.selection.plan()?;
+        let audit = audit(&selected)?;
+        warn(&audit);
+        let Plan { mut changes, mut refusals } =
+            fix::plan(&audit.findings, &selected.options.walk.paths).map_err(Error::Fix)?;
+        if self.write {
+            changes.retain(|change| change.write().map_err(|refusal| refusals.push(refusal)).is_ok());
+        } else {
+            let diff: String = changes.iter().map(Change::diff).collect();
+            Destination::Stdout.write(&if io::stdout().is_terminal() { for_terminal(&diff, look) } else { diff })?;
+        }
+        changes.iter().filter(|_| self.write).for_each(|change| tell(&format!("edited {}", change.path)));
+        refusals.iter().for_each(|refusal| tell(&format!("warning: {refusal}")));
+        let open = audit.findings.iter().filter(|finding| finding.severity != Severity::Compat).count();
+        tell(&summary(&changes, open, self.write));
+        match refusals.iter().filter(|refusal| matches!(refusal.cause, Cause::Unwritable(_))).count() {
+            0 => Ok(Outcome::Passed),
+            files => Err(Error::Fix(fix::Error::Unwritten(files))),
+        }
+    }
+}
+
+/// A diff to read and not to apply: its control characters are spelled out.
+fn for_terminal(diff: &str, look: Look) -> String {
+    let row = |line: &str| {
+        let style = match line.chars().next().filter(|_| look.color) {
+            Some('+') => AnsiColor::Green.on_default(),
+            Some('-') => AnsiColor::Red.on_default(),
+            Some('@') => AnsiColor::Cyan.on_default(),
+            _ => Style::new(),
+        };
+        let cells: Vec<_> = line.split('\t').map(escape::line).collect();
+        format!("{style}{}{style:#}\n", cells.join("\t"))
+    };
+    diff.lines().map(row).collect()
+}
+
+/// `open` is the number of findings that ask for any change.
+fn summary(changes: &[Change], open: usize, is_written: bool) -> String {
+    let counted = |number: usize, noun: &str| format!("{number} {noun}{}", if number == 1 { "" } else { "s" });
+    let mended: usize = changes.iter().map(|change| change.mended).sum();
+    let what = format!("{} in {}", counted(mended, "finding"), counted(changes.len(), "file"));
+    let done = match (mended, is_written) {
+        (0, _) => "Nothing to mend.".to_owned(),
+        (_, true) => format!("Mended {what}."),
+        (_, false) => format!("`fix --write` would mend {what}."),
+    };
+    match open - mended {
+        0 => done,
+        1 => format!("{done} 1 finding needs a person: `check` shows it."),
+        left => format!("{done} {left} findings need a person: `check` lists them."),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_terminal_gets_no_control_character_but_tabs() {
+        let shown = for_terminal("+\ta\u{1b}[2J\rb\u{202e}\r\n", Look { width: 80, color: false });
+        assert_eq!(shown, "+\ta\\u{1b}[2J\\rb\\u{202e}\n");
+    }
+}

@@ -1,0 +1,114 @@
+//! The checked new text of one file.
+
+use std::fs;
+use std::path::PathBuf;
+
+use super::{Cause, reparse};
+use crate::audit::{Edit, Finding};
+
+const BYTE_ORDER_MARK: char = '\u{feff}';
+
+#[derive(Debug)]
+pub struct Change {
+    /// As reports show it.
+    pub path: String,
+    /// How many findings it mends.
+    pub mended: usize,
+    /// Absolute, with no link in it.
+    pub(super) file: PathBuf,
+    /// The whole file, with any byte order mark.
+    pub(super) old: String,
+    pub(super) new: String,
+}
+
+impl Change {
+    /// Each of `findings` has edits, all of them in `file`.
+    pub(super) fn new(file: PathBuf, findings: &[&Finding]) -> Result<Self, Cause> {
+        let old = String::from_utf8(fs::read(&file).map_err(Cause::Unreadable)?).map_err(|_| Cause::NotUtf8)?;
+        let text = old.strip_prefix(BYTE_ORDER_MARK).unwrap_or(&old);
+        if findings.iter().any(|finding| !finding.edits[0].basis.is_of(text)) {
+            return Err(Cause::Changed);
+        }
+        let (edits, mended) = compatible(findings);
+        let (edited, first) = (apply(text, &edits), &findings[0].edits[0]);
+        if !reparse::still_parses(&first.place.file, first.basis.language, text, &edited) {
+            return Err(Cause::WouldNotParse);
+        }
+        let new = [&old[..old.len() - text.len()], &edited].concat();
+        Ok(Self { path: first.place.path.clone(), mended, file, old, new })
+    }
+}
+
+/// The edits in order, each once, and how many findings they mend. A finding that clashes with an earlier one waits.
+fn compatible<'f>(findings: &[&'f Finding]) -> (Vec<&'f Edit>, usize) {
+    let is_same = |a: &Edit, b: &Edit| a.place.bytes == b.place.bytes && a.replacement == b.replacement;
+    let touch =
+        |a: &Edit, b: &Edit| a.place.bytes.start <= b.place.bytes.end && b.place.bytes.start <= a.place.bytes.end;
+    let (mut taken, mut mended) = (Vec::<&Edit>::new(), 0);
+    for finding in findings {
+        let fresh: Vec<_> = finding.edits.iter().filter(|edit| !taken.iter().any(|it| is_same(it, edit))).collect();
+        if !fresh.iter().any(|edit| taken.iter().any(|it| touch(it, edit))) {
+            taken.extend(fresh);
+            mended += 1;
+        }
+    }
+    taken.sort_by_key(|edit| edit.place.bytes.start);
+    (taken, mended)
+}
+
+fn apply(text: &str, edits: &[&Edit]) -> String {
+    let (mut edited, mut done) = (String::new(), 0);
+    for Edit { place, replacement, .. } in edits {
+        edited.extend([&text[done..place.bytes.start], replacement]);
+        done = place.bytes.end;
+    }
+    edited + &text[done..]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::audit::{self, Options};
+    use crate::fix::plan;
+    use crate::project::Walk;
+
+    /// A project with one edit, which is in the file that comes with it.
+    fn audited() -> (tempfile::TempDir, PathBuf, Vec<Finding>) {
+        let folder = tempfile::tempdir().unwrap();
+        let manifest = folder.path().join("pyproject.toml");
+        fs::write(&manifest, "[project]\ndependencies = ['mcp>=1']\n").unwrap();
+        fs::write(folder.path().join("app.py"), "from mcp.server.fastmcp import FastMCP\nFastMCP()\n").unwrap();
+        let walk = Walk { paths: vec![folder.path().to_owned()], ..Walk::default() };
+        let mut findings = audit::run(&Options { walk, ..Options::default() }).unwrap().findings;
+        findings.retain(|finding| !finding.edits.is_empty());
+        (folder, manifest, findings)
+    }
+
+    #[test]
+    fn leaves_a_file_that_changed_before_the_plan_or_after_it() {
+        let (folder, manifest, findings) = audited();
+        let planned = || plan(&findings, &[folder.path().to_owned()]).unwrap();
+        let early = planned();
+        fs::write(&manifest, "# newer\n").unwrap();
+        assert!(matches!(planned().refusals[0].cause, Cause::Changed));
+        assert!(matches!(early.changes[0].write().unwrap_err().cause, Cause::Changed));
+        assert_eq!(fs::read_to_string(&manifest).unwrap(), "# newer\n");
+        assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 2);
+    }
+
+    #[test]
+    fn refuses_an_edit_that_breaks_the_file() {
+        let (_folder, manifest, mut findings) = audited();
+        findings[0].edits[0].replacement.push('\'');
+        assert!(matches!(Change::new(manifest, &[&findings[0]]), Err(Cause::WouldNotParse)));
+    }
+
+    #[test]
+    fn takes_equal_edits_once_and_clashing_ones_never() {
+        let (_folder, manifest, findings) = audited();
+        let mut rival = findings[0].clone();
+        rival.edits[0].replacement = "<1".to_owned();
+        let change = Change::new(manifest, &[&findings[0], &findings[0], &rival]).unwrap();
+        assert_eq!((change.mended, &*change.new), (2, "[project]\ndependencies = ['mcp>=1,<2']\n"));
+    }
+}
