@@ -8,7 +8,7 @@ use crate::syntax::rewrite::{self, Splice};
 use crate::syntax::{Kind, Node, Slot};
 
 /// Only a literal that stands beside its message. Any other may also be what some code compares with.
-pub fn send(spec: &SendCode, code: Node) -> Option<Splice> {
+pub fn send<'a>(spec: &SendCode, code: Node<'a>, analysis: &Analysis<'_, 'a>) -> Option<Splice> {
     let entry = code.parent().filter(|outer| outer.kind() == Kind::Entry);
     let error = entry.unwrap_or(code).parent().filter(|outer| matches!(outer.kind(), Kind::Call | Kind::Record))?;
     let has_message = match entry {
@@ -20,8 +20,19 @@ pub fn send(spec: &SendCode, code: Node) -> Option<Splice> {
     };
     let arm = code.upward().find(|outer| outer.kind() == Kind::Arm).filter(|&arm| code.statement().contains(arm));
     let is_sure = code.kind() == Kind::Number && code.function().is_some() && has_message;
-    (is_sure && mentions(arm.unwrap_or(code.statement()), &spec.about))
+    (is_sure && mentions(arm.unwrap_or(code.statement()), &spec.about) && !is_tested_for(code, analysis))
         .then(|| Splice { bytes: code.span(), text: spec.to.clone() })
+}
+
+/// Whether the package looks for that code itself, as a server does that turns it into an HTTP status.
+fn is_tested_for<'a>(code: Node<'a>, analysis: &Analysis<'_, 'a>) -> bool {
+    let is_test = |part: Node| {
+        part.parent_as(Slot::Target).is_some_and(|outer| outer.kind() == Kind::Arm)
+            || matches!(part.kind(), Kind::Compare(_))
+    };
+    let nodes = analysis.program.roots().iter().flat_map(|root| root.subtree());
+    let mut uses = nodes.filter(|&node| analysis.program.texts(node).any(|text| text.name() == code.name()));
+    uses.any(|node| node.upward().any(is_test))
 }
 
 pub fn accept<'a>(spec: &AcceptCode, code: Node<'a>, analysis: &Analysis<'_, 'a>) -> Option<Splice> {

@@ -48,7 +48,7 @@ pub fn attach<'a>(finding: Finding, hit: &Hit<'a>, analysis: &Analysis<'_, 'a>) 
     let in_place = |splice| (hit.node, vec![splice]);
     let found = hit.matcher.edit.as_ref().filter(|_| is_sure).and_then(|spec| match spec {
         EditSpec::AddHeaders(spec) => headers::add(spec, hit, analysis),
-        EditSpec::SendCode(spec) => codes::send(spec, hit.node).map(in_place),
+        EditSpec::SendCode(spec) => codes::send(spec, hit.node, analysis).map(in_place),
         EditSpec::AcceptCode(spec) => codes::accept(spec, hit.node, analysis).map(in_place),
         EditSpec::AddCall(spec) => notices::add_twin(spec, hit, analysis).map(in_place),
         EditSpec::CapBelow(_) => None,

@@ -94,7 +94,8 @@ fn takes_logic(test: Node, is_or: bool) -> bool {
 /// All of a Rust comparison. Its node leaves out the `*`, `&`, `?`, casts and parentheses at either end.
 fn rust_extent(test: Node) -> Option<Range<usize>> {
     let (before, after) = around(test);
-    let (before, after) = (before.trim_end_matches('*'), after.trim_start());
+    let before = before.trim_end_matches('*');
+    let after = after.lines().map(str::trim_start).find(|line| !line.is_empty() && !line.starts_with("//"))?;
     let mut depth = 0_usize;
     for letter in test.text().chars() {
         depth = if letter == ')' { depth.checked_sub(1)? } else { depth + usize::from(letter == '(') };
