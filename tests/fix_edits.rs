@@ -135,6 +135,15 @@ fn codes_that_are_sent() {
 }
 
 #[test]
+fn a_sent_code_stays_if_a_file_without_mcp_tests_for_it() {
+    let server = format!("{PYTHON_SERVER}def f():\n    raise MCPError(-32002, 'No such resource')\n");
+    let project = Sandbox::new(&[("app.py", &server)]);
+    assert_ne!(run(project.path(), &["fix"]).stdout, "");
+    project.write("status.py", "def status(e):\n    return 404 if e.code == -32002 else 500\n");
+    assert_eq!(run(project.path(), &["fix"]).stdout, "");
+}
+
+#[test]
 fn typescript_tests_of_a_code() {
     let samples = [
         "function resource(e) { if (e?.code === -32002«» || e?.code === -32602») return; }",

@@ -2,7 +2,7 @@
 
 use super::mentions;
 use crate::audit::analysis::Analysis;
-use crate::project::Language;
+use crate::project::{self, Language, Scope, SourceFile};
 use crate::rules::{AcceptCode, SendCode};
 use crate::syntax::rewrite::{self, Splice};
 use crate::syntax::{Kind, Node, Slot};
@@ -32,7 +32,11 @@ fn is_tested_for<'a>(code: Node<'a>, analysis: &Analysis<'_, 'a>) -> bool {
     };
     let nodes = analysis.program.roots().iter().flat_map(|root| root.subtree());
     let mut uses = nodes.filter(|&node| analysis.program.texts(node).any(|text| text.name() == code.name()));
+    // In a file that the keyword scan passed over, any mention may be a test.
+    let is_parsed = |file: &&SourceFile| analysis.sources.iter().any(|source| std::ptr::eq(source.file, *file));
+    let mut unparsed = analysis.package.files.iter().filter(|file| file.scope == Scope::Source && !is_parsed(file));
     uses.any(|node| node.upward().any(is_test))
+        || unparsed.any(|file| project::read(&file.path).is_ok_and(|text| text.contains(code.name())))
 }
 
 pub fn accept<'a>(spec: &AcceptCode, code: Node<'a>, analysis: &Analysis<'_, 'a>) -> Option<Splice> {
