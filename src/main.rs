@@ -1,5 +1,6 @@
 //! Finds what MCP 2026-07-28 breaks in a code base. `docs/architecture.md` describes the stages.
 
+mod allocator;
 mod audit;
 mod cli;
 mod fix;
@@ -10,5 +11,6 @@ mod rules;
 mod syntax;
 
 fn main() -> std::process::ExitCode {
+    allocator::share_with_tree_sitter();
     cli::main()
 }

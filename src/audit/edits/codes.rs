@@ -30,7 +30,7 @@ fn is_tested_for<'a>(code: Node<'a>, analysis: &Analysis<'_, 'a>) -> bool {
         part.parent_as(Slot::Target).is_some_and(|outer| outer.kind() == Kind::Arm)
             || matches!(part.kind(), Kind::Compare(_))
     };
-    let nodes = analysis.program.roots().iter().flat_map(|root| root.subtree());
+    let nodes = analysis.program.nodes();
     let mut uses = nodes.filter(|&node| analysis.program.texts(node).any(|text| text.name() == code.name()));
     // In a file that the keyword scan passed over, any mention may be a test.
     let is_parsed = |file: &&SourceFile| analysis.sources.iter().any(|source| std::ptr::eq(source.file, *file));

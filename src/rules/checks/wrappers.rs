@@ -50,7 +50,7 @@ pub fn delegates<'a>(matcher: &'static Matcher, search: &Search<'_, 'a>, uses: &
         let calls =
             given.iter().chain([&code]).flat_map(|code| code.subtree()).filter(|node| node.kind() == Kind::Call);
         let is_named = |callee: &Node| {
-            has_word(callee.name(), &matcher.words) || given.iter().any(|it| it.name() == callee.name())
+            has_word(callee.name(), &matcher.words) || given.iter().any(|it| *it != code && it.name() == callee.name())
         };
         let functions = calls.flat_map(|call| program.callees(call)).filter(is_named).chain(given.iter().copied());
         let is_elsewhere = |function: &Node| {

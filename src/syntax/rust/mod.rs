@@ -68,6 +68,7 @@ impl Rust<'_> {
     fn part(&mut self, bytes: Range<usize>) -> Result<bool, Refusal> {
         self.offset = bytes.start;
         let Ok(tokens) = TokenStream::from_str(&self.text[bytes]) else { return Ok(false) };
+        let tokens = if self.tests == InlineTests::Drop { items::without_test_bodies(tokens) } else { tokens };
         if weight::is_too_heavy(&tokens) {
             return Err(Refusal::TooDeep);
         }
