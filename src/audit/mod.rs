@@ -4,6 +4,8 @@ mod analysis;
 mod checklist;
 mod deployment;
 mod edits;
+#[cfg(test)]
+mod examples;
 mod findings;
 mod fingerprint;
 #[cfg(test)]
