@@ -1,5 +1,7 @@
 //! Gives each of the 26 items its status, its reason and its evidence.
 
+use super::policy::PackagePolicy;
+use super::sift::Sifted;
 use super::verdict::Verdict;
 use super::{Finding, Item, Related, Status};
 use crate::rules::{Catalog, Era, ItemSpec, ManualWhile, Severity};
@@ -9,7 +11,10 @@ pub const MAX_EVIDENCE: usize = 10;
 
 pub struct Facts<'f> {
     pub verdict: &'f Verdict,
-    pub findings: &'f [Finding],
+    pub sifted: &'f Sifted,
+    pub policy: &'f PackagePolicy<'f>,
+    /// Whether a rule is off for the whole package.
+    pub is_off: &'f dyn Fn(&str) -> bool,
     /// Whether the package has a signal.
     pub has: &'f dyn Fn(&str) -> bool,
     pub evidence: &'f dyn Fn(&ItemSpec) -> Vec<Related>,
@@ -23,18 +28,39 @@ fn counted(number: usize, severity: Severity) -> String {
 
 pub fn items(facts: &Facts, catalog: &Catalog) -> Vec<Item> {
     let item = |spec: &ItemSpec| {
-        let (status, reason) = judge(spec, facts, catalog);
+        let (status, reason) = qualify(judge(spec, facts, catalog), spec, facts, catalog);
         let evidence = (facts.evidence)(spec);
         Item { id: spec.id.clone(), step: spec.step(), question: spec.question.clone(), status, reason, evidence }
     };
     catalog.items.iter().map(item).collect()
 }
 
+/// Adds what the team decided. An item is never clear because its findings were set aside or its rules are off.
+fn qualify((status, reason): (Status, String), spec: &ItemSpec, facts: &Facts, catalog: &Catalog) -> (Status, String) {
+    let is_listed =
+        |finding: &Finding| finding.item == spec.id || spec.lists_compat && finding.severity == Severity::Compat;
+    let turned_off = || {
+        let rules = catalog.rules.iter().filter(|rule| rule.item == spec.id && (facts.is_off)(&rule.id));
+        let ids: Vec<_> = rules.map(|rule| format!("`{}`", rule.id)).collect();
+        (!ids.is_empty() && status != Status::NotApplicable).then(|| format!("Turned off: {}.", ids.join(", ")))
+    };
+    let (status, reason) = match (status, facts.sifted.account(is_listed).or_else(turned_off)) {
+        (_, None) => (status, reason),
+        (Status::Action, Some(caveat)) => (status, format!("{reason} {caveat}")),
+        (Status::Manual, Some(caveat)) => (status, format!("{caveat} {reason}")),
+        (_, Some(caveat)) => (Status::Manual, format!("{caveat} {}", spec.manual).trim_end().to_owned()),
+    };
+    match facts.policy.sign_off(&spec.id) {
+        Some(note) if status == Status::Manual => (Status::Confirmed, note.to_owned()),
+        _ => (status, reason),
+    }
+}
+
 fn judge(spec: &ItemSpec, facts: &Facts, catalog: &Catalog) -> (Status, String) {
     let count = |severity| {
         let is_listed =
             |finding: &&Finding| finding.item == spec.id || spec.lists_compat && severity == Severity::Compat;
-        facts.findings.iter().filter(is_listed).filter(|finding| finding.severity == severity).count()
+        facts.sifted.standing.iter().filter(is_listed).filter(|finding| finding.severity == severity).count()
     };
     let tally = |severities: &[Severity]| {
         let counts = severities.iter().filter(|&&severity| count(severity) > 0).map(|&it| counted(count(it), it));
@@ -69,7 +95,14 @@ fn judge(spec: &ItemSpec, facts: &Facts, catalog: &Catalog) -> (Status, String) 
         Some(ManualWhile::NotModern) => &[Era::Unknown, Era::Legacy],
         None => &[],
     };
-    let legacy_remains = || facts.findings.iter().any(|finding| finding.severity == Severity::Breaking);
+    let legacy_remains = || {
+        facts
+            .sifted
+            .standing
+            .iter()
+            .chain(facts.sifted.set_aside())
+            .any(|finding| finding.severity == Severity::Breaking)
+    };
     if verdict.any_era(open_eras) || spec.lists_compat && legacy_remains() {
         return manual("");
     }

@@ -7,6 +7,10 @@ use sha2::{Digest, Sha256};
 
 use super::{Finding, Place};
 use crate::project::Package;
+use crate::syntax::{Kind, Node};
+
+/// How many names and literals tell one use from another.
+const SHAPE_NAMES: usize = 24;
 
 pub fn digest(parts: &[&str]) -> String {
     let bytes = Sha256::digest(parts.join("\0"));
@@ -21,6 +25,17 @@ pub fn of(rule: &str, package: &Package, place: &Place, anchor: &str) -> String 
     let root = package.root.absolute.ancestors().find(|above| place.file.starts_with(above));
     let path = root.and_then(|root| place.file.strip_prefix(root).ok()).unwrap_or(&place.file);
     digest(&[rule, &package.name, &path.to_string_lossy().replace('\\', "/"), anchor])
+}
+
+/// A digest of the names and literals of the call or statement around a node, whatever their layout and quotes.
+/// Baselines store it, so a change here makes them forget which of two like uses is which.
+pub fn shape(node: Node) -> String {
+    let statement = node.statement();
+    let mut within = node.upward().take_while(|&outer| statement.contains(outer) && !outer.kind().is_function());
+    let whole = within.find(|outer| outer.kind() == Kind::Call).unwrap_or(statement);
+    let words = |part: Node| part.name().chars().filter(|letter| letter.is_alphanumeric()).collect::<String>();
+    let names: String = whole.subtree().filter(|part| !part.name().is_empty()).take(SHAPE_NAMES).map(words).collect();
+    digest(&[&names])[..12].to_owned()
 }
 
 /// Tells equal findings apart by their order.

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use serde::Serialize;
 
 use super::Place;
+use super::coverage::Coverage;
 use crate::project::{Language, Scope, Skipped};
 use crate::rules::{Confidence, Era, Role, Severity, StateKind, Suggestion, Transport};
 
@@ -21,10 +22,13 @@ pub struct Audit {
     pub packages: Vec<PackageReport>,
     /// Sorted by path, line, column and rule.
     pub findings: Vec<Finding>,
+    /// How many findings a comment suppresses. They are not among `findings`.
+    pub suppressed: usize,
     pub skipped: Vec<Skipped>,
     /// MCP packages in languages that are not read.
     pub not_audited: Vec<Skipped>,
     /// What limited the audit of a file or package that was still read: a broken manifest, a bound that was reached.
+    /// Also suppression comments and baseline entries that match nothing.
     pub warnings: Vec<Skipped>,
     /// The top of the repository that was audited.
     #[serde(skip)]
@@ -32,6 +36,8 @@ pub struct Audit {
     /// The ids of the matchers that held somewhere.
     #[serde(skip)]
     pub reached: Vec<usize>,
+    #[serde(skip)]
+    pub coverage: Coverage,
 }
 
 #[derive(Debug, Serialize)]

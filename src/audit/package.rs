@@ -2,52 +2,100 @@
 
 use super::analysis::Analysis;
 use super::checklist::{self, Facts, MAX_EVIDENCE};
+use super::coverage::Coverage;
 use super::findings::{self, Writer};
-use super::load::{Loaded, Loader};
+use super::load::{Loaded, Loader, Source};
+use super::policy::{Level, PackagePolicy};
+use super::sift::{self, Sifted};
+use super::suppression::Suppressions;
 use super::workspace::Workspace;
-use super::{Audit, Finding, PackageReport, Relation, deployment, outside};
-use crate::project::{Package, Skipped};
-use crate::rules::{ItemSpec, Transport};
+use super::{Audit, Finding, PackageReport, Relation, deployment, fingerprint, outside};
+use crate::project::{FilePath, Package, Scope, Skipped};
+use crate::rules::{ItemSpec, Severity, Transport};
 
 const CUT_SHORT: &str = "its code is too entangled to follow every value, so some uses may be missing";
 
-/// The audit of one package alone.
-pub fn audit<'w>(workspace: &Workspace<'w>, package: &'w Package) -> Audit {
+/// The audit of one package alone, and the suppression comments that it met.
+pub fn audit<'w>(workspace: &Workspace<'w>, package: &'w Package) -> (Audit, Suppressions) {
     let dependencies =
         workspace.project.dependencies(package, &|name| workspace.catalog.is_sdk(package.language, name));
     let Loaded { sources, files_read, test_files_left_out, skipped, mut warnings } =
         Loader { workspace, package, dependencies: &dependencies.found }.load();
     warnings.extend(dependencies.warnings);
     let mut audit = Audit { files_read, test_files_left_out, skipped, warnings, ..Audit::default() };
+    let is_whole = package.manifest_requested || package.files.iter().all(|file| file.requested);
+    audit.coverage = coverage(workspace, package, &sources, &audit.skipped, is_whole);
+    let mut suppressions = Suppressions::default();
     if sources.is_empty() {
-        return audit;
+        return (audit, suppressions);
     }
+    for source in sources.iter().filter(|source| source.is_own) {
+        suppressions.read_source(source, package.language, workspace.options.include_tests);
+    }
+    let declarations = dependencies.found.iter().filter_map(|dependency| Some(&dependency.location.as_ref()?.file));
+    package.manifests.iter().chain(declarations).for_each(|manifest| suppressions.read_manifest(manifest));
     let analysis = Analysis::new(workspace, package, &sources, &dependencies.found);
     audit.reached.extend(&analysis.matches.reached);
     if analysis.verdict.roles.is_empty() {
-        return audit;
+        return (audit, suppressions);
     }
     if analysis.program.was_cut_short() {
         audit.warnings.push(Skipped { path: package.root.shown.clone(), reason: CUT_SHORT.to_owned() });
     }
     let writer = Writer::new(package, &sources, &analysis.verdict);
     let mut guards = findings::guards(&analysis.program, &analysis.matches);
-    let in_code = analysis.rule_hits().map(|hit| writer.finding(hit, &mut guards));
-    audit.findings = in_code.chain(outside::findings(&analysis, &writer)).collect();
-    audit.findings.sort_by(|a, b| a.position().cmp(&b.position()));
-    audit.findings.dedup_by(|a, b| a.position() == b.position());
-    audit.reached.extend(audit.findings.iter().map(|finding| finding.matcher));
+    let in_code = analysis.rule_hits().map(|hit| {
+        let finding = writer.finding(hit, &mut guards);
+        let key = (finding.place.file.clone(), finding.place.bytes.start);
+        audit.coverage.shapes.entry(key).or_insert_with(|| fingerprint::shape(hit.node));
+        finding
+    });
+    let mut found: Vec<_> = in_code.chain(outside::findings(&analysis, &writer)).collect();
+    found.sort_by(|a, b| a.position().cmp(&b.position()));
+    found.dedup_by(|a, b| a.position() == b.position());
+    audit.reached.extend(found.iter().map(|finding| finding.matcher));
+    for Finding { place, .. } in &found {
+        suppressions.read_other(&FilePath { shown: place.path.clone(), absolute: place.file.clone() });
+    }
+    let policy = workspace.options.policy.of(&package.root.absolute);
+    let mut sifted = sift::sift(found, &policy, &mut suppressions);
     // The checklist is about the whole package, and the findings about the paths that were asked for.
-    audit.packages.push(report(&analysis, &writer, &audit.findings, !audit.skipped.is_empty()));
-    let is_whole = package.manifest_requested || package.files.iter().all(|file| file.requested);
-    audit.findings.retain(|finding| workspace.file(&finding.place.file).map_or(is_whole, |(_, file)| file.requested));
-    audit
+    audit.packages.push(report(&analysis, &writer, &sifted, &policy, !audit.skipped.is_empty()));
+    for findings in [&mut sifted.standing, &mut sifted.suppressed, &mut sifted.filtered] {
+        findings.retain(|finding| workspace.file(&finding.place.file).map_or(is_whole, |(_, file)| file.requested));
+    }
+    audit.coverage.roots.insert(writer.package_id.clone(), package.root.absolute.clone());
+    (audit.findings, audit.suppressed) = (sifted.standing, sifted.suppressed.len());
+    audit.coverage.filtered = sifted.filtered;
+    (audit, suppressions)
+}
+
+fn coverage(
+    workspace: &Workspace,
+    package: &Package,
+    sources: &[Source],
+    skipped: &[Skipped],
+    is_whole: bool,
+) -> Coverage {
+    let files: Vec<_> = if sources.is_empty() {
+        // With no sign of MCP, the files were scanned and not parsed.
+        let in_scope = package.files.iter().filter(|it| workspace.options.include_tests || it.scope == Scope::Source);
+        in_scope.filter(|file| skipped.iter().all(|gap| gap.path != file.path.shown)).collect()
+    } else {
+        sources.iter().filter(|it| it.is_own && it.tree.lost_from.is_none()).map(|source| source.file).collect()
+    };
+    Coverage {
+        files: files.into_iter().filter(|file| file.requested).map(|file| file.path.absolute.clone()).collect(),
+        whole_packages: is_whole.then(|| package.root.absolute.clone()).into_iter().collect(),
+        ..Coverage::default()
+    }
 }
 
 fn report<'a>(
     analysis: &Analysis<'_, 'a>,
     writer: &Writer<'_, 'a>,
-    findings: &[Finding],
+    sifted: &Sifted,
+    policy: &PackagePolicy,
     has_skipped: bool,
 ) -> PackageReport {
     let Analysis { package, sdks, verdict, .. } = analysis;
@@ -58,10 +106,19 @@ fn report<'a>(
         signals.chain(deployment::in_tests(package, &spec.test_words)).take(MAX_EVIDENCE).collect()
     };
     let gap = (has_skipped || analysis.is_partial()).then_some(&*catalog.verdict.partly_read);
-    let facts = Facts { verdict, findings, has: &|signal| analysis.has(signal), evidence: &evidence, gap };
+    let own_files = || analysis.sources.iter().filter(|source| source.is_own).map(|source| &source.file.path.absolute);
+    let is_off = |rule: &str| own_files().all(|file| policy.level(rule, file) == Level::Off);
+    let has = |signal: &str| analysis.has(signal);
+    let facts = Facts { verdict, sifted, policy, is_off: &is_off, has: &has, evidence: &evidence, gap };
     let mut transports = verdict.transports.clone();
     transports.extend(analysis.has("sse-transport").then_some(Transport::Sse));
     let upgrades = sdks.own().filter(|sdk| !sdk.faults().is_empty()).filter_map(|sdk| sdk.package.upgrade.as_deref());
+    let mut first_step = verdict.first_step(&sifted.standing, &upgrades.collect::<Vec<_>>().join(" "), catalog);
+    if first_step == catalog.verdict.nothing_to_do
+        && let Some(account) = sifted.account(|finding| finding.severity <= Severity::Deprecated)
+    {
+        first_step = format!("Review what was set aside: {account}");
+    }
     PackageReport {
         id: writer.package_id.clone(),
         name: package.name.clone(),
@@ -70,7 +127,7 @@ fn report<'a>(
         eras: verdict.roles.iter().map(|(&role, verdict)| (role, verdict.era)).collect(),
         transports: transports.into_iter().collect(),
         sdks: sdks.own().map(|sdk| sdk.report()).collect(),
-        first_step: verdict.first_step(findings, &upgrades.collect::<Vec<_>>().join(" "), catalog),
+        first_step,
         notes: verdict.notes(sdks, catalog),
         state: analysis.rule_hits().filter_map(|hit| writer.state(hit)).collect(),
         checklist: checklist::items(&facts, catalog),

@@ -1,13 +1,16 @@
 //! Audits every package under the paths that were asked for, and joins the results.
 
+use std::collections::BTreeSet;
 use std::fmt;
+use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
 
+use super::suppression::Suppressions;
 use super::workspace::Workspace;
-use super::{Audit, deployment, fingerprint, package};
-use crate::project::{self, Skipped, Walk};
+use super::{Audit, Policy, deployment, fingerprint, package};
+use crate::project::{self, Project, Skipped, Walk};
 use crate::syntax;
 
 #[derive(Debug, Default)]
@@ -16,6 +19,7 @@ pub struct Options {
     pub include_tests: bool,
     /// Parse every file, and not only those that the keyword scan and imports lead to.
     pub parse_everything: bool,
+    pub policy: Policy,
     pub progress: Progress,
 }
 
@@ -80,7 +84,13 @@ fn audit(options: &Options) -> Result<Audit, Error> {
         repository: project.packages.first().map(|first| first.repository.clone()).unwrap_or_default(),
         ..Audit::default()
     };
-    for outcome in outcomes {
+    audit.coverage.asked = options.walk.paths.iter().filter_map(|path| path.canonicalize().ok()).collect();
+    audit.coverage.includes_tests = options.include_tests;
+    let mut suppressions = Suppressions::default();
+    for (outcome, comments) in outcomes {
+        suppressions.merge(comments);
+        audit.coverage.merge(outcome.coverage);
+        audit.suppressed += outcome.suppressed;
         audit.files_read += outcome.files_read;
         audit.test_files_left_out += outcome.test_files_left_out;
         audit.packages.extend(outcome.packages);
@@ -93,6 +103,8 @@ fn audit(options: &Options) -> Result<Audit, Error> {
         let Audit { skipped, test_files_left_out: test_files, not_audited, .. } = audit;
         return Err(Error::NoSource { skipped, test_files, not_audited });
     }
+    cover_shared_files(&project, &mut audit, &mut suppressions);
+    audit.warnings.extend(suppressions.warnings(workspace.catalog));
     for gaps in [&mut audit.skipped, &mut audit.warnings] {
         gaps.sort();
         gaps.dedup();
@@ -100,4 +112,15 @@ fn audit(options: &Options) -> Result<Audit, Error> {
     audit.findings.sort_by(|a, b| a.position().cmp(&b.position()));
     fingerprint::make_unique(&mut audit.findings);
     Ok(audit)
+}
+
+/// A comment in a manifest or a deployment file is unused only if every package that may need it was audited.
+fn cover_shared_files(project: &Project, audit: &mut Audit, suppressions: &mut Suppressions) {
+    let coverage = &mut audit.coverage;
+    coverage.files.extend(project.deployment_files.iter().map(|file| file.absolute.clone()));
+    suppressions.settle_manifests(|manifest| manifest.parent().is_some_and(|folder| coverage.was_asked(folder)));
+    let repositories: BTreeSet<&Path> = project.packages.iter().map(|package| &*package.repository).collect();
+    if !audit.packages.is_empty() && repositories.iter().all(|repository| coverage.was_asked(repository)) {
+        project.deployment_files.iter().for_each(|file| suppressions.settle_deployment_file(file));
+    }
 }

@@ -3,14 +3,36 @@
 use std::path::PathBuf;
 use std::{fmt, io};
 
-use crate::audit;
+use crate::audit::{self, nearest};
 use crate::rules::Catalog;
 
 #[derive(Debug)]
 pub enum Error {
     Audit(audit::Error),
-    UnknownRule { id: String, nearest: Option<String> },
-    WriteFile { path: PathBuf, cause: io::Error },
+    /// A mistake in a configuration file or a flag.
+    Config {
+        place: String,
+        message: String,
+    },
+    /// The configurations of the audited paths differ in this key.
+    Disagreement(&'static str),
+    MissingBaseline(PathBuf),
+    ReadBaseline {
+        path: String,
+        cause: String,
+    },
+    WriteBaseline {
+        path: PathBuf,
+        cause: io::Error,
+    },
+    UnknownRule {
+        id: String,
+        nearest: Option<String>,
+    },
+    WriteFile {
+        path: PathBuf,
+        cause: io::Error,
+    },
     WriteStdout(io::Error),
 }
 
@@ -21,19 +43,27 @@ impl Error {
     }
 }
 
-/// The name most like what was typed. One that contains it wins, as `resource-subscribe` for `subscribe`.
-fn nearest<'a>(typed: &str, names: impl Iterator<Item = &'a str>) -> Option<&'a str> {
-    let typed = typed.to_lowercase();
-    let likeness = |name: &str| {
-        f64::from(name.contains(&typed)) + strsim::sorensen_dice(&typed, name) + strsim::jaro(&typed, name)
-    };
-    names.max_by(|one, other| likeness(one).total_cmp(&likeness(other)))
-}
-
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Audit(error) => error.fmt(f),
+            Self::Config { place, message } => write!(f, "{place}: {message}"),
+            Self::Disagreement(key) => {
+                write!(
+                    f,
+                    "the configurations of these paths differ in `{key}`. Give --{key}, or check them one by one."
+                )
+            }
+            Self::MissingBaseline(path) => {
+                write!(f, "the baseline {0} does not exist. Create it with --write-baseline {0}.", path.display())
+            }
+            Self::ReadBaseline { path, cause } => {
+                write!(f, "cannot use {path}: {cause}. Restore it, or delete it and run with --write-baseline.")
+            }
+            Self::WriteBaseline { path, cause } => {
+                write!(f, "cannot write the baseline {}: {cause}.", path.display())?;
+                write!(f, " Give --write-baseline a file in a folder that exists and that you can write to.")
+            }
             Self::UnknownRule { id, nearest } => {
                 write!(f, "there is no rule `{id}`.")?;
                 if let Some(nearest) = nearest {
@@ -50,24 +80,6 @@ impl fmt::Display for Error {
                 write!(f, "cannot write the report to {}: {cause}. {next}", path.display())
             }
             Self::WriteStdout(cause) => write!(f, "cannot write to standard output: {cause}. Check where it leads."),
-        }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn finds_the_name_that_was_meant() {
-        let names = ["sampling", "ping", "session-id", "session-state", "resource-subscribe", "logging-set-level"];
-        for (typed, meant) in [
-            ("smapling", "sampling"),
-            ("subscribe", "resource-subscribe"),
-            ("Mcp-Session-Id", "session-id"),
-            ("logging/setLevel", "logging-set-level"),
-        ] {
-            assert_eq!(nearest(typed, names.into_iter()), Some(meant));
         }
     }
 }

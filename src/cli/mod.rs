@@ -1,6 +1,7 @@
 //! Runs the command that was asked for, and turns its outcome into an exit status.
 
 mod args;
+mod config;
 mod error;
 mod gate;
 mod output;
@@ -23,12 +24,15 @@ enum Outcome {
     Passed,
     /// A finding is at or above `--fail-on`.
     Failed,
+    /// A file was skipped under `--strict`.
+    Incomplete,
 }
 
 pub fn main() -> ExitCode {
     match run(Cli::parse()) {
         Ok(Outcome::Passed) => ExitCode::SUCCESS,
         Ok(Outcome::Failed) => ExitCode::from(1),
+        Ok(Outcome::Incomplete) => ExitCode::from(2),
         Err(error) => {
             tell(&format!("error: {error}"));
             ExitCode::from(2)
