@@ -91,6 +91,11 @@ pub fn parse(text: &str, style: Style) -> Vec<Directive<'_>> {
     directives
 }
 
+/// The strings of one line of TypeScript. A tree lacks some, such as literal types.
+pub fn quoted_on_line(line: &str) -> Vec<Range<usize>> {
+    quoted(line, Style::Either)
+}
+
 /// `None` for prose that merely opens with the tool's name.
 fn read_body(body: &str, line: usize) -> Option<(Reach, Vec<&str>)> {
     let body = body.trim_start();

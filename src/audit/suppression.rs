@@ -1,6 +1,7 @@
 //! Holds findings against suppression comments, and reports the comments that did nothing.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -40,7 +41,11 @@ impl Suppressions {
                 node.kind() == Kind::String || node.kind() == Kind::Template && is_one_template(node.text())
             });
             let left_out = tree.test_ranges.iter().filter(|_| !include_tests).cloned();
-            for range in strings.map(|node| node.span()).chain(left_out).filter(|range| !range.is_empty()) {
+            let on_lines =
+                if language == Language::TypeScript { quoted_beside_markers(&tree.text) } else { Vec::new() };
+            for range in
+                strings.map(|node| node.span()).chain(on_lines).chain(left_out).filter(|range| !range.is_empty())
+            {
                 directives.extract_if(range, |_, _| true).for_each(drop);
             }
         }
@@ -134,4 +139,15 @@ impl Suppressions {
 
 fn is_one_template(code: &str) -> bool {
     code.starts_with('`') && code.ends_with('`')
+}
+
+fn quoted_beside_markers(text: &str) -> Vec<Range<usize>> {
+    let (mut found, mut start) = (Vec::new(), 0);
+    for line in text.split_inclusive('\n') {
+        if line.contains(directive::MARKER) {
+            found.extend(directive::quoted_on_line(line).into_iter().map(|it| start + it.start..start + it.end));
+        }
+        start += line.len();
+    }
+    found
 }
