@@ -91,10 +91,4 @@ impl<'p, 'a> Analysis<'p, 'a> {
     pub fn has(&self, signal: &str) -> bool {
         self.own_hits(signal).next().is_some()
     }
-
-    /// Whether part of a file that was parsed went unseen.
-    pub fn is_partial(&self) -> bool {
-        self.program.was_cut_short()
-            || self.sources.iter().any(|source| source.is_own && source.tree.lost_from.is_some())
-    }
 }

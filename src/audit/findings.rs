@@ -3,6 +3,7 @@
 use std::cell::OnceCell;
 use std::collections::BTreeSet;
 
+use super::analysis::Analysis;
 use super::load::Source;
 use super::place::Lines;
 use super::verdict::Verdict;
@@ -10,7 +11,7 @@ use super::{Finding, Place, Related, Relation, StoredState, fingerprint};
 use crate::project::{Package, Scope};
 use crate::resolve::{EraSigns, Guards, Program};
 use crate::rules::{
-    Audience, Catalog, Confidence, Era, Hit, Matcher, Matches, PackageId, Role, Severity, StateKind, Suggestion,
+    Audience, Catalog, Confidence, Era, Hit, Matcher, Matches, PackageId, Severity, StateKind, Suggestion,
 };
 use crate::syntax::{Node, Slot};
 
@@ -25,6 +26,8 @@ pub struct Writer<'f, 'a> {
     sources: &'a [Source<'a>],
     lines: Vec<OnceCell<Lines<'a>>>,
     verdict: &'f Verdict,
+    /// Whether the package speaks 2026-07-28, or at least tests for it.
+    knows_modern: bool,
     catalog: &'static Catalog,
 }
 
@@ -55,7 +58,8 @@ pub fn guards<'p, 'a>(program: &'p Program<'a>, matches: &Matches<'a>) -> Guards
     let nodes = |signal| matches.nodes(signal).collect();
     let signs = EraSigns {
         legacy_tests: nodes("legacy-test"),
-        modern_tests: nodes("modern-test"),
+        // For a key that is looked up, the test is the lookup.
+        modern_tests: matches.hits("modern-test").flat_map(|hit| [hit.node, hit.extent]).collect(),
         legacy_values: nodes("legacy-value"),
         modern_values: nodes("modern-value"),
         modern_calls: nodes("modern-call"),
@@ -66,10 +70,13 @@ pub fn guards<'p, 'a>(program: &'p Program<'a>, matches: &Matches<'a>) -> Guards
 }
 
 impl<'f, 'a> Writer<'f, 'a> {
-    pub fn new(package: &'f Package, sources: &'a [Source<'a>], verdict: &'f Verdict) -> Self {
+    pub fn new(analysis: &'f Analysis<'_, 'a>) -> Self {
+        let Analysis { package, sources, ref verdict, .. } = *analysis;
+        let knows_modern = ["modern-version", "modern-test"].iter().any(|signal| analysis.has(signal))
+            || verdict.any_era(&[Era::Dual, Era::Modern, Era::Unknown]);
         let package_id = format!("{}:{}", package.language.id(), package.root.shown);
         let lines = sources.iter().map(|_| OnceCell::new()).collect();
-        Self { package, package_id, sources, lines, verdict, catalog: Catalog::builtin() }
+        Self { package, package_id, sources, lines, verdict, knows_modern, catalog: Catalog::builtin() }
     }
 
     pub fn place(&self, node: Node) -> Place {
@@ -138,7 +145,7 @@ impl<'f, 'a> Writer<'f, 'a> {
         finding
             .related
             .extend(hit.callee.iter().map(|inner| self.related(inner.node, Relation::Callee, "the use itself")));
-        if finding.severity < Severity::Compat
+        if finding.severity != Severity::Compat
             && let Some(excuse) = self.excuse(hit, guards).or_else(|| self.excuse(hit.callee.as_deref()?, guards))
         {
             (finding.severity, finding.silent) = (Severity::Compat, false);
@@ -153,9 +160,8 @@ impl<'f, 'a> Writer<'f, 'a> {
         if let Some(twin) = hit.twin {
             return Some(self.related(twin, Relation::Twin, "the modern path"));
         }
-        // An era test means nothing in a package that no modern peer can reach.
-        let speaks_modern = |(_, verdict): (&Role, &super::verdict::RoleVerdict)| verdict.era != Era::Legacy;
-        if hit.matcher.unguardable || !self.verdict.roles.iter().any(speaks_modern) {
+        // A test for an old version is no era test in a package that knows of no newer one.
+        if hit.matcher.unguardable || !self.knows_modern {
             return None;
         }
         let sites = hit.container.as_ref().map_or(std::slice::from_ref(&hit.node), |container| &container.writes);

@@ -1,11 +1,14 @@
 //! Turns matches into findings, and judges each package.
 
 mod analysis;
+mod baseline;
 mod checklist;
+mod coverage;
 mod deployment;
 mod edits;
 #[cfg(test)]
 mod examples;
+mod directive;
 mod findings;
 mod fingerprint;
 #[cfg(test)]
@@ -13,16 +16,23 @@ mod fixtures;
 mod imports;
 mod load;
 mod model;
+mod nearest;
 mod outside;
 mod package;
 mod place;
 mod prefilter;
+mod policy;
 mod run;
 mod sdks;
+mod sift;
+mod suppression;
 mod verdict;
 mod workspace;
 
 pub use edits::Basis;
+pub use baseline::Baseline;
 pub use model::*;
+pub use nearest::nearest;
 pub use place::{Excerpt, Place};
+pub use policy::{Level, Paths, Policy, Settings, SignOff};
 pub use run::{Error, Options, Progress, run};

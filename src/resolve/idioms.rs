@@ -58,6 +58,8 @@ pub struct Idioms {
     pub keyed_writes: Names,
     pub unkeyed_writes: Names,
     pub membership: Names,
+    pub presence_tests: Names,
+    pub absence_tests: Names,
     pub map_types: Names,
     pub union_types: Names,
     pub method_keys: Names,

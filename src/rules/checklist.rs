@@ -48,6 +48,9 @@ pub struct ItemSpec {
     /// How to answer the item by hand.
     pub manual: String,
     pub manual_while: Option<ManualWhile>,
+    /// Signals of code that bears on the item and that the rules can judge only in part.
+    #[serde(default)]
+    pub manual_if: Vec<String>,
     /// Signals whose hits are listed as evidence.
     #[serde(default)]
     pub evidence: Vec<String>,

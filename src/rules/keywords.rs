@@ -11,7 +11,7 @@ use crate::syntax;
 pub enum Sign {
     /// An import of an SDK, or a wire string that only MCP has.
     Sure,
-    /// A method that gives away an SDK's object.
+    /// A method that gives away an SDK's object, or a suppression comment.
     Likely,
 }
 
@@ -40,6 +40,8 @@ impl Keywords {
         let sure: Vec<_> = imports.map(|text| regex::escape(&text)).chain(wire).collect();
         let sdks = catalog.sdks.iter().filter(|sdk| sdk.language == language);
         let likely = sdks.flat_map(|sdk| sdk.guess.values().flatten()).map(|method| regex::escape(method));
+        // A suppression comment is reported if nothing is left for it to suppress.
+        let likely = likely.chain([concat!(env!("CARGO_PKG_NAME"), ":").to_owned()]);
         Self { any: any_of(&sure.iter().cloned().chain(likely).collect::<Vec<_>>()), sure: any_of(&sure) }
     }
 
