@@ -37,9 +37,10 @@ impl Example {
                 let wrapper = if self.sdk == "fastmcp" { pick("fastmcp==4.2.10", "fastmcp==3.4.16") } else { "" };
                 ("requirements.txt", format!("{}\n{wrapper}\n", pick("mcp==2.4.1", "mcp==1.30.0")))
             }
-            Language::Rust => {
-                ("Cargo.toml", format!("[package]\nname = \"shop\"\n[dependencies]\nrmcp = \"{}\"\n", pick("3.16", "0.10")))
-            }
+            Language::Rust => (
+                "Cargo.toml",
+                format!("[package]\nname = \"shop\"\n[dependencies]\nrmcp = \"{}\"\n", pick("3.16", "0.10")),
+            ),
         }
     }
 
@@ -53,7 +54,9 @@ impl Example {
                 "import { createMcpHandler } from '@modelcontextprotocol/server'; createMcpHandler(build);"
             }
             (Language::TypeScript, _) => "import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';",
-            (Language::Python, "fastmcp") if manifest.contains(">=3.0") => "from fastmcp import FastMCP\nfrom mcp import McpError",
+            (Language::Python, "fastmcp") if manifest.contains(">=3.0") => {
+                "from fastmcp import FastMCP\nfrom mcp import McpError"
+            }
             (Language::Python, "fastmcp") => "from fastmcp import FastMCP\nFastMCP().http_app()",
             (Language::Python, _) if manifest.contains(">=1") => "from mcp.server.fastmcp import FastMCP",
             (Language::Python, _) => "from mcp.server import MCPServer\nMCPServer().streamable_http_app()",

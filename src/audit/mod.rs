@@ -5,10 +5,10 @@ mod baseline;
 mod checklist;
 mod coverage;
 mod deployment;
+mod directive;
 mod edits;
 #[cfg(test)]
 mod examples;
-mod directive;
 mod findings;
 mod fingerprint;
 #[cfg(test)]
@@ -20,8 +20,8 @@ mod nearest;
 mod outside;
 mod package;
 mod place;
-mod prefilter;
 mod policy;
+mod prefilter;
 mod run;
 mod sdks;
 mod sift;
@@ -29,8 +29,8 @@ mod suppression;
 mod verdict;
 mod workspace;
 
-pub use edits::Basis;
 pub use baseline::Baseline;
+pub use edits::Basis;
 pub use model::*;
 pub use nearest::nearest;
 pub use place::{Excerpt, Place};

@@ -50,9 +50,11 @@ impl<'d, 'a> Sdks<'d, 'a> {
             let legacy_symbol = symbol("legacy-symbol").filter(|_| !tries_both);
             // Code for the old base SDK is code for the old wrapper, and a cap on the base holds the wrapper back.
             let base = catalog.package_ids().find(|&base| Some(&catalog.package(base).name) == package.holds.as_ref());
-            let capped = |base| by_version(declared(&catalog.package(base).name)?, catalog.package(base).modern_from.as_ref()?);
+            let capped =
+                |base| by_version(declared(&catalog.package(base).name)?, catalog.package(base).modern_from.as_ref()?);
             let is_capped = base.and_then(capped) == Some(Generation::Legacy);
-            let of_base = matches.hits("legacy-symbol").find(|hit| base.is_some() && hit.package == base).map(|hit| hit.node);
+            let of_base =
+                matches.hits("legacy-symbol").find(|hit| base.is_some() && hit.package == base).map(|hit| hit.node);
             let legacy_symbol = legacy_symbol.or(of_base.filter(|_| !tries_both)).filter(|_| !is_capped);
             let needed = &package.modern_features;
             let lacks_feature =

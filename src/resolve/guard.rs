@@ -177,7 +177,9 @@ impl<'p, 'a> Guards<'p, 'a> {
                 self.is_among(test, test.receiver()?, outcome)
             }
             Kind::Call if self.program.idioms.presence_tests.has_method(test) => inner(test.receiver()?),
-            Kind::Call if self.program.idioms.absence_tests.has_method(test) => self.implies(test.receiver()?, !outcome, depth + 1),
+            Kind::Call if self.program.idioms.absence_tests.has_method(test) => {
+                self.implies(test.receiver()?, !outcome, depth + 1)
+            }
             Kind::Call | Kind::Name | Kind::Member => {
                 let definitions = self.program.definitions(test);
                 // A flag may start out as a literal before it is worked out.

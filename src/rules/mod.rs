@@ -12,6 +12,8 @@ mod matcher;
 mod matches;
 mod pattern;
 mod position;
+#[cfg(test)]
+mod reference;
 mod sdk;
 mod search;
 mod suggestion;

@@ -185,7 +185,9 @@ pub fn of_process<'a>(matcher: &'static Matcher, search: &Search<'_, 'a>, handle
     let work: Vec<_> = starts.iter().map(|&handler| program.reached_from([handler], CALL_DEPTH - 1)).collect();
     let handlers_of = |node: Node<'a>| {
         let around: Vec<_> = node.upward().filter(|outer| outer.kind().is_function()).collect();
-        (0..work.len()).filter(|&at| starts[at].contains(node) || around.iter().any(|function| work[at].contains(function))).collect::<Vec<_>>()
+        (0..work.len())
+            .filter(|&at| starts[at].contains(node) || around.iter().any(|function| work[at].contains(function)))
+            .collect::<Vec<_>>()
     };
     let handler_classes: FxHashSet<_> = starts
         .iter()
@@ -214,10 +216,13 @@ pub fn of_process<'a>(matcher: &'static Matcher, search: &Search<'_, 'a>, handle
         };
         let writers: Vec<_> = writes.iter().filter(is_blind).flat_map(|write| handlers_of(write.site)).collect();
         // One handler may serve several tools, each in a branch of its own.
-        let branch = |node: Node<'a>| node.upward().find(|outer| outer.slot() == Slot::Then || outer.kind() == Kind::Arm);
-        let is_apart = |read: Node<'a>| writes.iter().all(|write| branch(write.site).is_some_and(|branch| !branch.contains(read)));
-        let is_read_elsewhere =
-            reads.iter().any(|&read| handlers_of(read).iter().any(|reader| !writers.contains(reader) || is_apart(read)));
+        let branch =
+            |node: Node<'a>| node.upward().find(|outer| outer.slot() == Slot::Then || outer.kind() == Kind::Arm);
+        let is_apart =
+            |read: Node<'a>| writes.iter().all(|write| branch(write.site).is_some_and(|branch| !branch.contains(read)));
+        let is_read_elsewhere = reads
+            .iter()
+            .any(|&read| handlers_of(read).iter().any(|reader| !writers.contains(reader) || is_apart(read)));
         (!writers.is_empty() && is_read_elsewhere).then(|| hit(matcher, search, holder.declared, "", &writes))?
     });
     found.collect()
