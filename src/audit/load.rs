@@ -12,7 +12,7 @@ use super::workspace::Workspace;
 use crate::project::{self, Dependency, Package, Scope, Skipped, SourceFile, Unread};
 use crate::syntax::{self, InlineTests, Kind, Node, Tree};
 
-/// How much source without a keyword is parsed for one package. Its trees take some ten times that in memory.
+/// How much source without a keyword is parsed for one package. Its analysis takes some twenty times that in memory.
 const MAX_FOLLOWED_BYTES: usize = 12 << 20;
 /// How many files of other packages may inform the audit of one.
 const MAX_BORROWED_FILES: usize = 300;

@@ -39,7 +39,7 @@ impl Keywords {
         });
         let sure: Vec<_> = imports.map(|text| regex::escape(&text)).chain(wire).collect();
         let sdks = catalog.sdks.iter().filter(|sdk| sdk.language == language);
-        let likely = sdks.flat_map(|sdk| sdk.guess.values().flatten()).map(|method| regex::escape(method));
+        let likely = sdks.flat_map(|sdk| sdk.guess.values().flatten()).map(|method| format!(r"{method}(?-u:\b)"));
         // A suppression comment is reported if nothing is left for it to suppress.
         let likely = likely.chain([concat!(env!("CARGO_PKG_NAME"), ":").to_owned()]);
         Self { any: any_of(&sure.iter().cloned().chain(likely).collect::<Vec<_>>()), sure: any_of(&sure) }
