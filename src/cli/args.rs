@@ -1,12 +1,12 @@
 //! The command line, as clap reads it.
 
-use std::path::PathBuf;
-
 use clap::{Args, ColorChoice, Parser, Subcommand};
+use clap_complete::Shell;
 
 use super::gate::Gate;
+use super::reports::ReportArgs;
 use super::selection::Selection;
-use crate::report::Format;
+use crate::report::{Format, InventoryFormat};
 
 const EXIT_STATUS: &str = "Exit status:
   0  No finding at or above --fail-on
@@ -29,6 +29,8 @@ pub enum Command {
     /// Audit code: the findings, then the six-step checklist
     #[command(after_help = EXIT_STATUS)]
     Check(Check),
+    /// Size the work across many packages: one row each, then totals and stored state
+    Inventory(Inventory),
     /// List the rules
     Rules,
     /// Print one rule, with its fix for each language and SDK
@@ -36,6 +38,8 @@ pub enum Command {
         /// A rule's id, as `rules` lists it
         rule: String,
     },
+    /// Print a completion script for a shell
+    Completions { shell: Shell },
 }
 
 #[derive(Debug, Args)]
@@ -43,16 +47,20 @@ pub struct Check {
     #[command(flatten)]
     pub selection: Selection,
 
-    /// The form of the report
-    #[arg(long, default_value = "text")]
-    pub format: Format,
-
-    /// Write the report to FILE, not to standard output
-    #[arg(long, short, value_name = "FILE")]
-    pub output: Option<PathBuf>,
+    #[command(flatten)]
+    pub reports: ReportArgs<Format>,
 
     #[command(flatten)]
     pub gate: Gate,
+}
+
+#[derive(Debug, Args)]
+pub struct Inventory {
+    #[command(flatten)]
+    pub selection: Selection,
+
+    #[command(flatten)]
+    pub reports: ReportArgs<InventoryFormat>,
 }
 
 #[cfg(test)]

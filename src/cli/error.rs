@@ -12,6 +12,7 @@ pub enum Error {
     UnknownRule { id: String, nearest: Option<String> },
     WriteFile { path: PathBuf, cause: io::Error },
     WriteStdout(io::Error),
+    Output(super::output::Failure),
 }
 
 impl Error {
@@ -50,6 +51,7 @@ impl fmt::Display for Error {
                 write!(f, "cannot write the report to {}: {cause}. {next}", path.display())
             }
             Self::WriteStdout(cause) => write!(f, "cannot write to standard output: {cause}. Check where it leads."),
+            Self::Output(failure) => failure.fmt(f),
         }
     }
 }

@@ -1,9 +1,12 @@
 //! Runs the command that was asked for, and turns its outcome into an exit status.
 
 mod args;
+mod completions;
 mod error;
 mod gate;
 mod output;
+mod progress;
+mod reports;
 mod selection;
 
 use std::io::{self, Write};
@@ -14,7 +17,7 @@ use clap::{ColorChoice, Parser};
 use crate::audit::{self, Audit};
 use crate::report::{self, escape};
 use crate::rules::Catalog;
-use args::{Check, Cli, Command};
+use args::{Check, Cli, Command, Inventory};
 use error::Error;
 use output::Destination;
 use selection::Plan;
@@ -41,6 +44,8 @@ fn run(Cli { command, color }: Cli) -> Result<Outcome, Error> {
     let look = Destination::Stdout.look(color);
     let text = match command {
         Command::Check(arguments) => return check(arguments, catalog, color),
+        Command::Inventory(arguments) => return inventory(arguments, catalog, color),
+        Command::Completions { shell } => completions::script(shell, catalog),
         Command::Rules => report::rule_list(catalog, look),
         Command::Explain { rule: id } => {
             let rule = catalog.rule(&id).ok_or_else(|| Error::unknown_rule(&id, catalog))?;
@@ -52,18 +57,26 @@ fn run(Cli { command, color }: Cli) -> Result<Outcome, Error> {
 }
 
 fn check(arguments: Check, catalog: &Catalog, color: ColorChoice) -> Result<Outcome, Error> {
-    let Check { selection, format, output, gate } = arguments;
+    let Check { selection, reports, gate } = arguments;
+    let reports = reports.plan()?;
     let plan = selection.plan()?;
     let mut audit = audit(&plan)?;
     let outcome = gate.judge(&mut audit, &plan)?;
     warn(&audit);
-    let destination = Destination::new(output);
-    destination.write(&report::render(format, &audit, catalog, destination.look(color)))?;
+    reports.write(color, |format, look| report::render(format, &audit, catalog, look))?;
     Ok(outcome)
 }
 
+fn inventory(arguments: Inventory, catalog: &Catalog, color: ColorChoice) -> Result<Outcome, Error> {
+    let reports = arguments.reports.plan()?;
+    let audit = audit(&arguments.selection.plan()?)?;
+    warn(&audit);
+    reports.write(color, |format, look| report::render_inventory(format, &audit, catalog, look))?;
+    Ok(Outcome::Passed)
+}
+
 fn audit(plan: &Plan) -> Result<Audit, Error> {
-    audit::run(&plan.options).map_err(Error::Audit)
+    progress::showing(&plan.options.progress, || audit::run(&plan.options)).map_err(Error::Audit)
 }
 
 /// Says on standard error what the audit did not cover.

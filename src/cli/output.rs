@@ -1,5 +1,6 @@
 //! Where a report goes: what that place can show, and how to write to it.
 
+use std::fmt;
 use std::fs::{self, OpenOptions};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -15,14 +16,54 @@ const MIN_WIDTH: usize = 40;
 /// As many as Linux follows.
 const MAX_LINKS: usize = 40;
 
+#[derive(Debug)]
 pub enum Destination {
     Stdout,
     File(PathBuf),
 }
 
+#[derive(Debug)]
+pub enum Failure {
+    /// Two reports were sent to one place.
+    Shared(Destination),
+    NoRoom {
+        path: PathBuf,
+        cause: io::Error,
+    },
+    /// The file of a `--report`.
+    Further {
+        path: PathBuf,
+        cause: io::Error,
+    },
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (path, cause, next) = match self {
+            Self::Shared(Destination::Stdout) => {
+                return write!(f, "two reports would go to standard output. Give one of them a file.");
+            }
+            Self::Shared(Destination::File(path)) => {
+                return write!(f, "two reports would go to {}. Give each its own file.", path.display());
+            }
+            Self::NoRoom { path, cause } => (path, cause, "Free some space, or write to another disk."),
+            Self::Further { path, cause } => (path, cause, "Give --report a file in a folder that you can write to."),
+        };
+        write!(f, "cannot write {}: {cause}. {next}", path.display())
+    }
+}
+
 impl Destination {
     pub fn new(output: Option<PathBuf>) -> Self {
         output.filter(|path| path != Path::new("-")).map_or(Self::Stdout, Self::File)
+    }
+
+    pub fn is_same(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Stdout, Self::Stdout) => true,
+            (Self::File(one), Self::File(other)) => identity(one).is_some_and(|one| Some(one) == identity(other)),
+            _ => false,
+        }
     }
 
     pub fn look(&self, color: ColorChoice) -> Look {
@@ -42,11 +83,23 @@ impl Destination {
     pub fn write(&self, report: &str) -> Result<(), Error> {
         match self {
             Self::Stdout => unless_closed(write_stdout(report)).map_err(Error::WriteStdout),
-            Self::File(path) => {
-                unless_closed(write_file(path, report)).map_err(|cause| Error::WriteFile { path: path.clone(), cause })
-            }
+            Self::File(path) => unless_closed(write_file(path, report)).map_err(|cause| {
+                let path = path.clone();
+                match cause.kind() {
+                    io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded | io::ErrorKind::FileTooLarge => {
+                        Error::Output(Failure::NoRoom { path, cause })
+                    }
+                    _ => Error::WriteFile { path, cause },
+                }
+            }),
         }
     }
+}
+
+/// One name for the file that would be replaced, however its path is spelled.
+fn identity(path: &Path) -> Option<PathBuf> {
+    let file = std::path::absolute(replaceable(path)?).ok()?;
+    Some(file.parent()?.canonicalize().ok()?.join(file.file_name()?))
 }
 
 /// A reader that has seen enough, as `head` does, is no failure.

@@ -54,6 +54,12 @@ pub fn markdown_code(text: &str) -> String {
     format!("{ticks}{pad}{text}{pad}{ticks}")
 }
 
+/// Code in a table cell, or nothing for no code.
+pub fn markdown_cell(text: &str) -> String {
+    // Renderers disagree on `\\|`, so no backslash of the text is left to touch a pipe.
+    if text.is_empty() { String::new() } else { markdown_code(text).replace("\\|", "\\ |").replace('|', "\\|") }
+}
+
 /// A fenced Markdown block that its contents cannot close.
 pub fn markdown_block(language: &str, code: &str) -> String {
     let fence = "`".repeat(longest_backtick_run(code).max(2) + 1);
@@ -88,6 +94,44 @@ fn markdown_words(text: &str) -> String {
 /// Text for a SARIF message, in which braces are placeholders and brackets make links. GitHub drops backticks.
 pub fn sarif_message(text: &str) -> String {
     backslashed(&line(&text.replace('`', "")), "\\[]").replace('{', "{{").replace('}', "}}")
+}
+
+/// The message of a GitHub workflow command.
+pub fn workflow_message(text: &str) -> String {
+    line(&text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A"))
+}
+
+/// A property of a GitHub workflow command.
+pub fn workflow_property(text: &str) -> String {
+    workflow_message(text).replace(':', "%3A").replace(',', "%2C")
+}
+
+/// A cell that no spreadsheet runs as a formula, not even one that splits rows at semicolons.
+pub fn spreadsheet_cell(text: &str) -> String {
+    let is_formula = |part: &str| {
+        part.trim_start_matches(|lead: char| lead.is_whitespace() || lead == '"')
+            .starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠'])
+    };
+    let inert = |part: &str| if is_formula(part) { format!("'{part}") } else { part.to_owned() };
+    line(text).split(';').map(inert).collect::<Vec<_>>().join(";")
+}
+
+/// HTML text, or the value of a quoted attribute.
+pub fn html(text: &str) -> String {
+    minijinja::HtmlEscape(&line(text)).to_string()
+}
+
+/// A sentence whose code stands in backticks, as HTML.
+pub fn html_prose(text: &str) -> String {
+    let mut markup = String::new();
+    let mut rest = text;
+    while let Some((words, after)) = rest.split_once('`')
+        && let Some((code, after)) = after.split_once('`')
+    {
+        markup += &format!("{}<code>{}</code>", html(words), html(code));
+        rest = after;
+    }
+    markup + &html(rest)
 }
 
 /// The bytes of a `/`-separated path, as the path of a URI.
@@ -159,6 +203,26 @@ mod tests {
     #[test]
     fn sarif_messages_hold_no_placeholder_or_link() {
         assert_eq!(sarif_message("`{0}` in `a[b](1)`"), r"{{0}} in a\[b\](1)");
+    }
+
+    #[test]
+    fn a_workflow_command_stays_one_command() {
+        assert_eq!(workflow_message("5%0A\r\n::error::\x1b"), r"5%250A%0D%0A::error::\u{1b}");
+        assert_eq!(workflow_property("a,line=1::b"), "a%2Cline=1%3A%3Ab");
+    }
+
+    #[test]
+    fn cells_hold_no_formula_and_no_further_cell() {
+        assert_eq!(
+            ["=1", "\t+1", "@a/b", "a;-1", "a-1"].map(spreadsheet_cell),
+            ["'=1", "' +1", "'@a/b", "a;'-1", "a-1"]
+        );
+        assert_eq!(markdown_cell(r"a|b\|c"), r"`a\|b\ \|c`");
+    }
+
+    #[test]
+    fn html_prose_has_code_and_no_other_markup() {
+        assert_eq!(html_prose("`<b>` & \"`"), "<code>&lt;b&gt;</code> &amp; &quot;`");
     }
 
     #[test]

@@ -35,11 +35,22 @@ pub struct FixGroup<'a> {
     pub effects: Vec<Vec<&'a Finding>>,
 }
 
-pub fn by_package(audit: &Audit) -> Sections<'_> {
+/// The checklist item under which reports list a finding.
+pub fn listed_under(finding: &Finding) -> &str {
+    if finding.severity == Severity::Compat { CLEANUP_ITEM } else { &finding.item }
+}
+
+/// By package id.
+pub fn findings_by_package(audit: &Audit) -> FxHashMap<&str, Vec<&Finding>> {
     let mut findings: FxHashMap<&str, Vec<&Finding>> = FxHashMap::default();
     for finding in &audit.findings {
         findings.entry(&finding.package).or_default().push(finding);
     }
+    findings
+}
+
+pub fn by_package(audit: &Audit) -> Sections<'_> {
+    let mut findings = findings_by_package(audit);
     let mut sections = Sections::default();
     for package in &audit.packages {
         let own = findings.remove(package.id.as_str()).unwrap_or_default();
@@ -69,7 +80,7 @@ pub fn by_rule<'a>(findings: &[&'a Finding]) -> Vec<RuleGroup<'a>> {
     };
     let rule_group = |same: Vec<&'a Finding>| RuleGroup {
         rule: &same[0].rule,
-        item: if same[0].severity == Severity::Compat { CLEANUP_ITEM } else { &same[0].item },
+        item: listed_under(same[0]),
         severity: same[0].severity,
         count: same.len(),
         fixes: partition(&same, |finding| fix_text(&finding.suggestion)).into_iter().map(fix_group).collect(),
@@ -83,7 +94,7 @@ pub fn fix_text(suggestion: &Suggestion) -> [&str; 3] {
 }
 
 /// Splits findings by a key, in the order of first appearance.
-fn partition<'a, K: Eq + Hash>(findings: &[&'a Finding], key: impl Fn(&'a Finding) -> K) -> Vec<Vec<&'a Finding>> {
+pub fn partition<'a, K: Eq + Hash>(findings: &[&'a Finding], key: impl Fn(&'a Finding) -> K) -> Vec<Vec<&'a Finding>> {
     let mut index = FxHashMap::default();
     let mut parts: Vec<Vec<&Finding>> = Vec::new();
     for &finding in findings {

@@ -1,23 +1,23 @@
-//! The JSON report: the whole audit under a versioned header.
+//! The JSON reports: the whole audit, or its inventory, under a versioned header.
 
 use serde::Serialize;
 
 use super::{TOOL_VERSION, escape};
-use crate::audit::{Audit, TARGET};
+use crate::audit::TARGET;
 
 const SCHEMA_VERSION: u32 = 1;
 
 #[derive(Serialize)]
-struct Report<'a> {
+struct Report<'a, T> {
     schema_version: u32,
     tool_version: &'a str,
     target: &'a str,
     #[serde(flatten)]
-    audit: &'a Audit,
+    body: &'a T,
 }
 
-pub fn render(audit: &Audit) -> String {
-    document(&Report { schema_version: SCHEMA_VERSION, tool_version: TOOL_VERSION, target: TARGET, audit })
+pub fn render(body: &impl Serialize) -> String {
+    document(&Report { schema_version: SCHEMA_VERSION, tool_version: TOOL_VERSION, target: TARGET, body })
 }
 
 /// Indented JSON that is safe to print.

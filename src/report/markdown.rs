@@ -2,17 +2,33 @@
 
 use super::escape::{self, markdown_block, markdown_code as code, markdown_prose as prose};
 use super::groups::{self, RuleGroup, Told};
-use super::{TOOL_NAME, TOOL_VERSION, phrases};
+use super::{TOOL_NAME, TOOL_VERSION, phrases, summary};
 use crate::audit::{Audit, Finding, Item, PackageReport, Related, Status, TARGET};
 use crate::rules::{Catalog, Suggestion};
 
 /// How many related places or pieces of evidence are listed under one line.
 const RELATED_SHOWN: usize = 10;
+/// How many places are listed for one effect, in each further attempt to fit a job summary.
+const PLACES_SHOWN: [usize; 3] = [100, 20, 3];
 
 pub fn render(audit: &Audit, catalog: &Catalog) -> String {
-    let mut plan = Plan { text: String::new(), catalog, told: Told::default() };
+    let mut text = plan(audit, catalog, None);
+    for places_shown in PLACES_SHOWN {
+        if text.len() > summary::MAX_BYTES {
+            text = plan(audit, catalog, Some(places_shown));
+        }
+    }
+    summary::cut_to_fit(text)
+}
+
+fn plan(audit: &Audit, catalog: &Catalog, places_shown: Option<usize>) -> String {
+    let mut plan = Plan { text: String::new(), catalog, told: Told::default(), places_shown };
     plan.block(0, &format!("# Migration plan for MCP {TARGET}"));
     plan.block(0, &format!("{} Audited by {TOOL_NAME} {TOOL_VERSION}.", phrases::totals(audit)));
+    if let Some(shown) = places_shown {
+        let notice = format!("each list of places stops after {shown}. The `html` and `json` formats have them all.");
+        plan.block(0, &format!("**Shortened to fit 1 MiB:** {notice}"));
+    }
     let sections = groups::by_package(audit);
     for (package, findings) in &sections.open {
         plan.package(package, findings);
@@ -29,18 +45,21 @@ pub fn render(audit: &Audit, catalog: &Catalog) -> String {
             plan.bullet(0, &format!("{}: {}", name(package), phrases::eras(package)));
         }
     }
-    if phrases::gaps(audit).next().is_some() {
-        plan.block(0, "## Not covered in full");
-        for (label, gap) in phrases::gaps(audit) {
-            plan.bullet(0, &format!("{} ({label}): {}", code(&gap.path), prose(&gap.reason)));
-        }
-    }
+    plan.block(0, &gaps(audit));
     escape::log(plan.text.trim_end()) + "\n"
+}
+
+/// The section on what the audit did not cover. Empty if it covered everything.
+pub fn gaps(audit: &Audit) -> String {
+    let bullets: String = phrases::gaps(audit)
+        .map(|(label, gap)| format!("\n- {} ({label}): {}", code(&gap.path), prose(&gap.reason)))
+        .collect();
+    if bullets.is_empty() { bullets } else { format!("## Not covered in full\n{bullets}") }
 }
 
 /// A suggestion's before and after code, as fenced blocks.
 pub fn examples(suggestion: &Suggestion) -> Vec<String> {
-    [("Before", &suggestion.before), ("After", &suggestion.after)]
+    [("Example, before", &suggestion.before), ("Example, after", &suggestion.after)]
         .into_iter()
         .filter(|(_, code)| !code.trim().is_empty())
         .map(|(label, code)| format!("{label}:\n\n{}", markdown_block(&suggestion.fence, code)))
@@ -48,13 +67,15 @@ pub fn examples(suggestion: &Suggestion) -> Vec<String> {
 }
 
 fn name(package: &PackageReport) -> String {
-    format!("{} ({}, in {})", code(&package.name), phrases::language(package.language), code(&package.path))
+    let folder = if package.path == "." { String::new() } else { format!(", in {}", code(&package.path)) };
+    format!("{} ({}{folder})", code(&package.name), phrases::language(package.language))
 }
 
 struct Plan<'a> {
     text: String,
     catalog: &'a Catalog,
     told: Told<'a>,
+    places_shown: Option<usize>,
 }
 
 impl<'a> Plan<'a> {
@@ -107,11 +128,18 @@ impl<'a> Plan<'a> {
         for fix in &group.fixes {
             for findings in &fix.effects {
                 self.block(depth + 1, &format!("**Effect:** {}", prose(&phrases::consequence(findings[0]))));
-                for finding in findings {
+                let (shown, cut) = findings.split_at(self.places_shown.unwrap_or(usize::MAX).min(findings.len()));
+                for finding in shown {
                     let position = code(&phrases::position(&finding.place));
                     self.bullet(depth + 1, &format!("[ ] {position}: {}", prose(&phrases::message(finding))));
                     self.related(depth + 2, &finding.related);
                 }
+                if !cut.is_empty() {
+                    self.bullet(depth + 1, &format!("[ ] and {} more", cut.len()));
+                }
+            }
+            if !phrases::needs_fix(group.severity) {
+                continue;
             }
             match self.told.fix(group.rule, fix.suggestion, package) {
                 Some(earlier) if earlier == package => self.block(depth + 1, "**Fix:** as for this rule above."),

@@ -2,15 +2,22 @@
 
 mod concise;
 pub mod escape;
+mod github;
+mod gitlab;
 mod groups;
+mod html;
+mod inventory;
 mod json;
 mod markdown;
 mod phrases;
+mod repository;
 mod sarif;
+mod summary;
 mod text;
 
 use crate::audit::Audit;
 use crate::rules::Catalog;
+use inventory::Inventory;
 
 pub use text::{Look, explain, rule_list};
 
@@ -29,6 +36,26 @@ pub enum Format {
     Json,
     /// SARIF 2.1.0, for code scanning
     Sarif,
+    /// Annotations, for GitHub Actions
+    Github,
+    /// A Code Quality report, for GitLab
+    Gitlab,
+    /// One page with filters, which works offline
+    Html,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum InventoryFormat {
+    /// Tables for a terminal
+    Text,
+    /// Tables to paste into a ticket
+    Markdown,
+    /// Rows, totals and stored state, for programs
+    Json,
+    /// The package rows alone, for a spreadsheet
+    Csv,
+    /// One page with filters, which works offline
+    Html,
 }
 
 pub fn render(format: Format, audit: &Audit, catalog: &Catalog, look: Look) -> String {
@@ -38,5 +65,18 @@ pub fn render(format: Format, audit: &Audit, catalog: &Catalog, look: Look) -> S
         Format::Markdown => markdown::render(audit, catalog),
         Format::Json => json::render(audit),
         Format::Sarif => sarif::render(audit, catalog),
+        Format::Github => github::render(audit, catalog, look),
+        Format::Gitlab => gitlab::render(audit),
+        Format::Html => html::render(html::Page::Check, audit, catalog),
+    }
+}
+
+pub fn render_inventory(format: InventoryFormat, audit: &Audit, catalog: &Catalog, look: Look) -> String {
+    match format {
+        InventoryFormat::Text => text::inventory::render(audit, catalog, look),
+        InventoryFormat::Markdown => inventory::markdown::render(audit, catalog),
+        InventoryFormat::Json => json::render(&Inventory::of(audit)),
+        InventoryFormat::Csv => inventory::csv::render(&Inventory::of(audit)),
+        InventoryFormat::Html => html::render(html::Page::Inventory, audit, catalog),
     }
 }

@@ -2,10 +2,12 @@
 
 use crate::audit::{Audit, Finding, PackageReport, Place, SdkUse, StoredState, TARGET};
 use crate::project::{Language, Scope, Skipped};
-use crate::rules::{Catalog, Confidence, Era, Severity, StateKind};
+use crate::rules::{Catalog, Confidence, Era, Role, Severity, StateKind};
 
 pub const FOLDED: &str = "No findings. Audit one of these alone to see its checklist, with the manual items.";
 pub const ELSEWHERE: &str = "Outside the MCP packages";
+pub const NO_SDK: &str = "hand-written";
+pub const STATE_LEGEND: &str = "Transport state goes away with the sessions. Application data needs a handle.";
 
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
@@ -33,8 +35,8 @@ pub fn rule_title<'a>(catalog: &'a Catalog, rule: &'a str) -> &'a str {
 
 /// What opens a package's report, as (label, text).
 pub fn verdict(package: &PackageReport) -> Vec<(&'static str, String)> {
-    let mut rows: Vec<_> =
-        package.eras.iter().map(|(role, &era)| ("Role", format!("{}, {}", role.id(), era_meaning(era)))).collect();
+    let label = |role| if role == Role::Server { "Server" } else { "Client" };
+    let mut rows: Vec<_> = package.eras.iter().map(|(&role, &era)| (label(role), era_meaning(era))).collect();
     if !package.transports.is_empty() {
         let transports: Vec<_> = package.transports.iter().map(|transport| transport.id()).collect();
         rows.push(("Transport", transports.join(", ")));
@@ -71,6 +73,13 @@ fn sdk(sdk: &SdkUse) -> String {
     format!("`{}` ({declared}{locked})", sdk.name)
 }
 
+pub fn state_kind(state: &StoredState) -> &'static str {
+    match state.kind {
+        StateKind::Transport => "transport",
+        StateKind::Application | StateKind::Factory => "application",
+    }
+}
+
 pub fn state(state: &StoredState) -> String {
     let mut text = match state.kind {
         StateKind::Transport => "Transport bookkeeping, which goes away with the sessions.",
@@ -92,13 +101,19 @@ pub fn message(finding: &Finding) -> String {
         (finding.confidence == Confidence::Medium, "medium confidence"),
         (finding.scope == Scope::Test, "test code"),
         (finding.baselined, "baselined"),
+        (!finding.edits.is_empty(), "fixable"),
     ];
     let marks: Vec<_> = marks.into_iter().filter_map(|(applies, mark)| applies.then_some(mark)).collect();
     if marks.is_empty() { finding.message.clone() } else { format!("{} ({})", finding.message, marks.join(", ")) }
 }
 
 pub fn consequence(finding: &Finding) -> String {
-    format!("{}{}", if finding.silent { "(silent) " } else { "" }, finding.consequence)
+    format!("{}{}", if finding.silent { "(silent: no error shows) " } else { "" }, finding.consequence)
+}
+
+/// `compat` code is already migrated: a fix would tell its owner to do what is done.
+pub fn needs_fix(severity: Severity) -> bool {
+    severity != Severity::Compat
 }
 
 /// What the audit did not cover, as (label, file and reason).
@@ -121,6 +136,15 @@ pub fn totals(audit: &Audit) -> String {
         (true, false) => format!("No findings in {packages}"),
         (false, _) => format!("{} in {packages}", by_severity.join(", ")),
     };
+    let baselined = audit.findings.iter().filter(|finding| finding.baselined).count();
+    if baselined > 0 {
+        text += &format!(" ({baselined} baselined)");
+    }
+    let fixable = audit.findings.iter().filter(|finding| !finding.edits.is_empty()).count();
+    if fixable > 0 {
+        let others = audit.findings.len() - fixable;
+        text += &format!("; `fix` can mend {fixable}, {others} need{} a person", if others == 1 { "s" } else { "" });
+    }
     text += &format!("; {} read", count(audit.files_read, "file"));
     if audit.test_files_left_out > 0 {
         text += &format!(", {} left out", count(audit.test_files_left_out, "test file"));

@@ -1,13 +1,14 @@
 //! SARIF 2.1.0, as GitHub code scanning accepts it.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use serde_json::{Value, json};
 
 use super::escape::{self, sarif_message};
+use super::repository::{Repository, resolved};
 use super::{TOOL_NAME, TOOL_VERSION, groups, json, markdown, phrases};
-use crate::audit::{Audit, Finding, Place};
+use crate::audit::{Audit, Edit, Finding, Place};
 use crate::rules::{Catalog, Rule, Severity};
 
 const SCHEMA: &str = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
@@ -30,7 +31,7 @@ pub fn render(audit: &Audit, catalog: &Catalog) -> String {
         findings.sort_by_key(|finding| finding.severity);
         findings.truncate(MAX_RESULTS);
     }
-    let root = resolved(&audit.repository);
+    let root = Repository::of(audit).root;
     let notifications: Vec<_> =
         notices.iter().map(|notice| json!({ "level": "warning", "message": { "text": sentence(notice) } })).collect();
     json::document(&json!({
@@ -88,7 +89,8 @@ fn descriptor(rule: &Rule, findings: &[&Finding]) -> Value {
 fn result(finding: &Finding, catalog: &Catalog, root: &Path) -> Value {
     // The first sentence is the alert's title, where GitHub mangles code: the rule's title has none.
     let title = phrases::rule_title(catalog, &finding.rule);
-    let parts = [title, &finding.message, &phrases::consequence(finding), &finding.suggestion.summary];
+    let summary = if phrases::needs_fix(finding.severity) { &finding.suggestion.summary } else { "" };
+    let parts = [title, &finding.message, &phrases::consequence(finding), summary];
     let mut text: Vec<_> = parts.into_iter().filter(|part| !part.is_empty()).map(sentence).collect();
     let mut related_locations = Vec::new();
     for (id, related) in (1..).zip(finding.related.iter().take(MAX_RELATED)) {
@@ -114,7 +116,32 @@ fn result(finding: &Finding, catalog: &Catalog, root: &Path) -> Value {
     if !related_locations.is_empty() {
         result["relatedLocations"] = related_locations.into();
     }
+    if !finding.edits.is_empty() {
+        result["fixes"] = json!([fix(&finding.edits, root)]);
+    }
     result
+}
+
+/// One fix, since the edits of a finding stand or fall together.
+fn fix(edits: &[Edit], root: &Path) -> Value {
+    let mut by_file = BTreeMap::<_, Vec<_>>::new();
+    for Edit { place, replacement } in edits {
+        let (start, end) = place.utf16_columns;
+        let region =
+            json!({ "startLine": place.line, "startColumn": start, "endLine": place.end_line, "endColumn": end });
+        let mut change = json!({ "deletedRegion": region });
+        if !replacement.is_empty() {
+            change["insertedContent"] = json!({ "text": replacement });
+        }
+        by_file.entry(&place.file).or_default().push(change);
+    }
+    let changes = by_file.into_iter().map(|(file, replacements)| {
+        json!({ "artifactLocation": artifact(&resolved(file), root), "replacements": replacements })
+    });
+    json!({
+        "description": { "text": format!("The change that {TOOL_NAME} fix makes.") },
+        "artifactChanges": changes.collect::<Vec<_>>(),
+    })
 }
 
 fn location(place: &Place, root: &Path) -> Value {
@@ -146,11 +173,6 @@ fn artifact(file: &Path, root: &Path) -> Value {
     }
 }
 
-/// GitHub shows no result that lies behind a symbolic link.
-fn resolved(path: &Path) -> PathBuf {
-    path.canonicalize().unwrap_or_else(|_| path.to_owned())
-}
-
 fn level(severity: Severity) -> &'static str {
     match severity {
         Severity::Breaking => "error",
@@ -180,6 +202,31 @@ mod tests {
         let uri = |file| artifact(Path::new(file), Path::new("/repo"));
         assert_eq!(uri("/repo/a b/[id].ts"), json!({ "uri": "a%20b/%5Bid%5D.ts", "uriBaseId": SOURCE_ROOT }));
         assert_eq!(uri("/other/a#.py"), json!({ "uri": "file:///other/a%23.py" }));
+    }
+
+    #[test]
+    fn edits_are_one_fix_with_a_change_for_each_file() {
+        let edit = |file: &str, replacement: &str| Edit {
+            place: Place {
+                path: file.into(),
+                line: 2,
+                column: 4,
+                end_line: 3,
+                end_column: 1,
+                file: Path::new("/repo").join(file),
+                bytes: 0..0,
+                utf16_columns: (5, 1),
+                excerpt: Default::default(),
+            },
+            replacement: replacement.into(),
+        };
+        let fix = fix(&[edit("a.py", "{x}"), edit("b.py", "y"), edit("a.py", "")], Path::new("/repo"));
+        let region = json!({ "startLine": 2, "startColumn": 5, "endLine": 3, "endColumn": 1 });
+        assert_eq!(
+            fix["artifactChanges"][0]["replacements"],
+            json!([{ "deletedRegion": region, "insertedContent": { "text": "{x}" } }, { "deletedRegion": region }])
+        );
+        assert_eq!(fix["artifactChanges"][1]["artifactLocation"]["uri"], "b.py");
     }
 
     #[test]

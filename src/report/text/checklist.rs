@@ -20,6 +20,9 @@ pub fn render<'a>(page: &mut Page, package: &'a PackageReport, catalog: &Catalog
         let mut explained_above = Vec::new();
         for item in items {
             match item.status {
+                Status::Action if item.evidence.is_empty() && fits_one_line(page, item) => {
+                    open_with(page, item, &format!("{} {}", item.question, item.reason))
+                }
                 Status::Action | Status::Confirmed => spell_out(page, item, Some(&item.reason)),
                 Status::Manual if told.how_to(item, &package.name).is_none() => {
                     spell_out(page, item, Some(&item.reason))
@@ -36,8 +39,16 @@ pub fn render<'a>(page: &mut Page, package: &'a PackageReport, catalog: &Catalog
     }
 }
 
+fn fits_one_line(page: &Page, item: &Item) -> bool {
+    TEXT_INDENT + item.question.len() + item.reason.len() < page.look.width
+}
+
+fn open_with(page: &mut Page, item: &Item, text: &str) {
+    page.wrap(&format!("{}{} ", status_lead(page, item.status), item.id), TEXT_INDENT, text);
+}
+
 fn spell_out(page: &mut Page, item: &Item, reason: Option<&str>) {
-    page.wrap(&format!("{}{} ", status_lead(page, item.status), item.id), TEXT_INDENT, &item.question);
+    open_with(page, item, &item.question);
     page.paragraph(TEXT_INDENT, reason.unwrap_or("Answer it as above."));
     findings::related(page, TEXT_INDENT, &item.evidence);
 }

@@ -1,9 +1,9 @@
-//! The findings of one rule: a few excerpts, the other places a line each, and each effect and fix once.
+//! The findings of one rule: a few excerpts, the other places a line a file, and each effect and fix once.
 
 use super::page::{BOLD, CYAN, DIM, Page, severity_style};
 use super::{Look, excerpt};
 use crate::audit::{Finding, Related};
-use crate::report::groups::{RuleGroup, Told};
+use crate::report::groups::{self, RuleGroup, Told};
 use crate::report::phrases;
 use crate::rules::Catalog;
 
@@ -24,44 +24,57 @@ pub fn rule<'a>(page: &mut Page, group: &RuleGroup<'a>, catalog: &Catalog, told:
             places(page, findings, (EXCERPTS / effects).max(1));
             page.labelled(INDENT, severity_style(group.severity), "Effect:", &phrases::consequence(findings[0]));
         }
+        if !phrases::needs_fix(group.severity) {
+            continue;
+        }
         match told.fix(group.rule, fix.suggestion, package) {
             Some(earlier) if earlier == package => page.labelled(INDENT, BOLD, "Fix:   ", "As for this rule above."),
             Some(earlier) => page.labelled(INDENT, BOLD, "Fix:   ", &format!("As for {earlier} above.")),
             None => {
                 page.labelled(INDENT, BOLD, "Fix:   ", &fix.suggestion.summary);
-                page.examples(INDENT + 2, fix.suggestion);
+                if !(fix.suggestion.before.is_empty() && fix.suggestion.after.is_empty()) {
+                    // Unlabelled, the diff reads as one of the reader's own code.
+                    page.labelled(INDENT, DIM, "Example:", "");
+                    page.examples(INDENT + 2, fix.suggestion);
+                }
             }
         }
     }
 }
 
+/// Each message once, with its places. Different messages get an excerpt before any gets a second.
 fn places(page: &mut Page, findings: &[&Finding], excerpts: usize) {
-    let (drawn, listed) = findings.split_at(excerpts.min(findings.len()));
-    let mut previous = String::new();
-    for finding in drawn {
-        let message = phrases::message(finding);
-        if message != previous {
-            page.paragraph(INDENT, &message);
+    let messages = groups::partition(findings, phrases::message);
+    for (position, same) in messages.iter().enumerate() {
+        page.paragraph(INDENT, &phrases::message(same[0]));
+        let share = if position < excerpts { (excerpts / messages.len()).max(1) } else { 0 };
+        let (drawn, listed) = same.split_at(share.min(same.len()));
+        for finding in drawn {
+            let look = Look { width: page.look.width.saturating_sub(INDENT), ..page.look };
+            for row in excerpt::draw(&finding.place, look) {
+                page.row(INDENT, &row);
+            }
+            related(page, INDENT + 2, &finding.related);
         }
-        previous = message;
-        let look = Look { width: page.look.width.saturating_sub(INDENT), ..page.look };
-        for row in excerpt::draw(&finding.place, look) {
-            page.row(INDENT, &row);
+        for in_file in listed.chunk_by(|one, next| one.place.path == next.place.path) {
+            let lead = if drawn.is_empty() { "at" } else { "also at" };
+            let first = format!("{lead} {}", phrases::position(&in_file[0].place));
+            page.labelled(INDENT + 2, CYAN, &first, &further_lines(in_file));
         }
-        related(page, INDENT + 2, &finding.related);
     }
-    if !listed.is_empty() {
-        page.labelled(INDENT, DIM, "Also at:", "");
-    }
-    for finding in listed {
-        let message = phrases::message(finding);
-        page.labelled(
-            INDENT + 2,
-            CYAN,
-            &phrases::position(&finding.place),
-            if message == previous { "" } else { &message },
-        );
-        previous = message;
+}
+
+/// The lines of one file's findings, after the first: `and lines 12, 40 (2 places)`.
+fn further_lines(in_file: &[&Finding]) -> String {
+    let line = |same: &[&Finding]| match same.len() {
+        1 => same[0].place.line.to_string(),
+        places => format!("{} ({places} places)", same[0].place.line),
+    };
+    let lines: Vec<_> = in_file[1..].chunk_by(|one, next| one.place.line == next.place.line).map(line).collect();
+    match &lines[..] {
+        [] => String::new(),
+        [only] => format!("and line {only}"),
+        _ => format!("and lines {}", lines.join(", ")),
     }
 }
 

@@ -1,12 +1,16 @@
 //! The terminal report: for each package its verdict, findings, stored state and checklist, then the totals.
 
 mod checklist;
+mod clip;
 mod excerpt;
 mod findings;
+pub mod inventory;
 mod page;
 mod reference;
+mod table;
 
 use super::groups::{self, Told};
+use super::inventory::Inventory;
 use super::phrases;
 use crate::audit::{Audit, PackageReport};
 use crate::rules::Catalog;
@@ -43,6 +47,16 @@ pub fn render(audit: &Audit, catalog: &Catalog, look: Look) -> String {
         }
         page.paragraph(2, phrases::FOLDED);
     }
+    // A terminal is left at the end of a long report, so the overview stands there.
+    if sections.open.len() > 1 {
+        page.heading("Overview");
+        inventory::packages(&mut page, &Inventory::of(audit));
+    }
+    close(page, audit)
+}
+
+/// Ends a report with what was not covered, and the totals.
+fn close(mut page: Page, audit: &Audit) -> String {
     if phrases::gaps(audit).next().is_some() {
         page.heading("Not covered in full");
         for (label, gap) in phrases::gaps(audit) {
@@ -50,7 +64,7 @@ pub fn render(audit: &Audit, catalog: &Catalog, look: Look) -> String {
         }
     }
     page.gap();
-    page.row(0, &look.paint(BOLD, &phrases::totals(audit)));
+    page.row(0, &page.look.paint(BOLD, &phrases::totals(audit)));
     page.finish()
 }
 
@@ -66,7 +80,7 @@ fn stored_state(page: &mut Page, package: &PackageReport) {
     page.gap();
     page.subheading(2, "Stored per session");
     for state in &package.state {
-        page.labelled(4, BOLD, &state.name, &format!("{}:{}", state.path, state.line));
+        page.labelled(4, BOLD, &state.name, &format!("at {}:{}", state.path, state.line));
         page.paragraph(6, &phrases::state(state));
     }
 }

@@ -1,0 +1,47 @@
+//! The inventory's package rows, for a spreadsheet.
+
+use csv::{QuoteStyle, WriterBuilder};
+
+use super::{Inventory, Row};
+use crate::report::escape;
+use crate::rules::Role;
+
+type Column = (&'static str, fn(&Row) -> String);
+
+const COLUMNS: &[Column] = &[
+    ("name", |row| row.name.into()),
+    ("path", |row| row.path.into()),
+    ("language", |row| row.language.id().into()),
+    ("server_era", |row| row.era(Role::Server).into()),
+    ("client_era", |row| row.era(Role::Client).into()),
+    ("transports", |row| row.transports(" ")),
+    ("sdks", |row| row.sdks().join("; ")),
+    ("step_1", |row| row.steps[0].action.to_string()),
+    ("step_2", |row| row.steps[1].action.to_string()),
+    ("step_3", |row| row.steps[2].action.to_string()),
+    ("step_4", |row| row.steps[3].action.to_string()),
+    ("step_5", |row| row.steps[4].action.to_string()),
+    ("step_6", |row| row.steps[5].action.to_string()),
+    ("manual_items", |row| row.steps.iter().map(|step| step.manual).sum::<usize>().to_string()),
+    ("breaking", |row| row.sites.breaking.to_string()),
+    ("deprecated", |row| row.sites.deprecated.to_string()),
+    ("compat", |row| row.sites.compat.to_string()),
+    ("advice", |row| row.sites.advice.to_string()),
+    ("state_containers", |row| row.state.len().to_string()),
+    ("first_step", |row| row.first_step.into()),
+];
+
+pub fn render(inventory: &Inventory) -> String {
+    write(inventory).expect("rows of one length are written to memory")
+}
+
+fn write(inventory: &Inventory) -> csv::Result<String> {
+    // A row then opens with a quote, so none is a command to a CI runner.
+    let mut writer = WriterBuilder::new().quote_style(QuoteStyle::NonNumeric).from_writer(Vec::new());
+    writer.write_record(COLUMNS.iter().map(|(name, _)| name))?;
+    for row in &inventory.rows {
+        writer.write_record(COLUMNS.iter().map(|(_, cell)| escape::spreadsheet_cell(&cell(row))))?;
+    }
+    writer.flush()?;
+    Ok(String::from_utf8_lossy(writer.get_ref()).into_owned())
+}
