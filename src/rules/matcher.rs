@@ -149,6 +149,7 @@ pub struct Matcher {
     pub arguments: Option<usize>,
     pub unless_from: Vec<String>,
     pub drops: Option<String>,
+    pub inert: bool,
     pub at: Vec<Position>,
     pub under: Vec<String>,
     pub near: Vec<String>,
@@ -168,6 +169,7 @@ pub struct Matcher {
     pub origin: Vec<String>,
     pub needs: Vec<String>,
     pub words: Vec<String>,
+    pub depth: Option<usize>,
     pub holding: Vec<String>,
 
     // What follows from it.

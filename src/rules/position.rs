@@ -53,6 +53,10 @@ pub fn words(literal: &str) -> impl Iterator<Item = (Cow<'_, str>, Option<Positi
     })
 }
 
+fn is_capitals(name: &str) -> bool {
+    !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit() || byte == b'_')
+}
+
 /// The lower-case words of an identifier in any casing.
 pub fn split_words(name: &str) -> Vec<String> {
     let letters: Vec<char> = name.chars().collect();
@@ -142,6 +146,8 @@ impl<'p, 'a> Positions<'p, 'a> {
                     vec![Position::Read]
                 }
             },
+            // A member of a table of constants counts where it is used.
+            (Kind::Entry, Slot::Value) if outer.function().is_none() && is_capitals(outer.name()) => Vec::new(),
             (Kind::Entry | Kind::Assign, Slot::Value) => {
                 standing.call = outer.upward().take(4).find(|above| above.kind() == Kind::Call);
                 let target = outer.child(Slot::Target).unwrap_or(outer);
@@ -165,12 +171,13 @@ impl<'p, 'a> Positions<'p, 'a> {
         if test.kind() == Kind::Arm {
             standing.extent = test;
             standing.subject = test.parent().and_then(|choice| choice.child(Slot::Value));
-            return vec![Position::Tested];
+            return if self.only_refuses(test) { Vec::new() } else { vec![Position::Tested] };
         }
         standing.subject = test.children().find(|&side| side != node);
         standing.extent = selected_by(test);
         match (test.kind(), node.slot()) {
             (Kind::Compare(Comparison::In | Comparison::NotIn), Slot::Left) => vec![Position::Read],
+            _ if self.only_refuses(standing.extent) => Vec::new(),
             _ => vec![Position::Tested],
         }
     }
@@ -192,6 +199,14 @@ impl<'p, 'a> Positions<'p, 'a> {
         }
         positions.push(Position::Listed);
         positions
+    }
+
+    /// Whether the code that a method selects does nothing but answer that there is no such method.
+    fn only_refuses(&self, code: Node) -> bool {
+        const MAX_NODES: usize = 40;
+        code.ids().len() <= MAX_NODES
+            && code.subtree().any(|node| self.catalog.spellings.refusals.has(node.name()))
+            && !code.subtree().any(|node| matches!(node.kind(), Kind::Branch | Kind::Match))
     }
 
     fn is_function(&self, node: Node<'a>) -> bool {
