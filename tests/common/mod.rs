@@ -28,7 +28,11 @@ pub fn command(folder: &Path) -> Command {
 pub fn run(folder: &Path, arguments: &[&str]) -> Run {
     let output = command(folder).args(arguments).output().unwrap();
     let text = |bytes: Vec<u8>| String::from_utf8(bytes).unwrap();
-    Run { status: output.status.code().expect("killed by a signal"), stdout: text(output.stdout), stderr: text(output.stderr) }
+    Run {
+        status: output.status.code().expect("killed by a signal"),
+        stdout: text(output.stdout),
+        stderr: text(output.stderr),
+    }
 }
 
 /// The JSON report of `check`, with these further arguments.
@@ -39,7 +43,9 @@ pub fn report(folder: &Path, arguments: &[&str]) -> Value {
 
 /// Each finding as `path:line rule`.
 pub fn findings(report: &Value) -> Vec<String> {
-    let line = |found: &Value| format!("{}:{} {}", found["path"].as_str().unwrap(), found["line"], found["rule"].as_str().unwrap());
+    let line = |found: &Value| {
+        format!("{}:{} {}", found["path"].as_str().unwrap(), found["line"], found["rule"].as_str().unwrap())
+    };
     report["findings"].as_array().unwrap().iter().map(line).collect()
 }
 
@@ -75,3 +81,9 @@ impl Sandbox {
         fs::read_to_string(self.path().join(name)).unwrap()
     }
 }
+
+/// Each command that reports, with its formats.
+pub const FORMATS: [(&str, &[&str]); 2] = [
+    ("check", &["text", "concise", "markdown", "json", "sarif", "github", "gitlab", "html"]),
+    ("inventory", &["text", "markdown", "json", "csv", "html"]),
+];
