@@ -31,6 +31,9 @@ pub enum Command {
     Check(Check),
     /// Size the work across many packages: one row each, then totals and stored state
     Inventory(Inventory),
+    /// Print the edits that are surely safe as a diff, or apply them
+    #[command(after_help = super::fix::EXIT_STATUS)]
+    Fix(super::fix::Fix),
     /// List the rules
     Rules,
     /// Print one rule, with its fix for each language and SDK

@@ -3,6 +3,7 @@
 mod args;
 mod completions;
 mod error;
+mod fix;
 mod gate;
 mod output;
 mod progress;
@@ -46,6 +47,7 @@ fn run(Cli { command, color }: Cli) -> Result<Outcome, Error> {
         Command::Check(arguments) => return check(arguments, catalog, color),
         Command::Inventory(arguments) => return inventory(arguments, catalog, color),
         Command::Completions { shell } => completions::script(shell, catalog),
+        Command::Fix(arguments) => return arguments.run(look),
         Command::Rules => report::rule_list(catalog, look),
         Command::Explain { rule: id } => {
             let rule = catalog.rule(&id).ok_or_else(|| Error::unknown_rule(&id, catalog))?;
