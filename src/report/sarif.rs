@@ -125,7 +125,7 @@ fn result(finding: &Finding, catalog: &Catalog, root: &Path) -> Value {
 /// One fix, since the edits of a finding stand or fall together.
 fn fix(edits: &[Edit], root: &Path) -> Value {
     let mut by_file = BTreeMap::<_, Vec<_>>::new();
-    for Edit { place, replacement } in edits {
+    for Edit { place, replacement, .. } in edits {
         let (start, end) = place.utf16_columns;
         let region =
             json!({ "startLine": place.line, "startColumn": start, "endLine": place.end_line, "endColumn": end });
@@ -219,6 +219,7 @@ mod tests {
                 excerpt: Default::default(),
             },
             replacement: replacement.into(),
+            basis: Default::default(),
         };
         let fix = fix(&[edit("a.py", "{x}"), edit("b.py", "y"), edit("a.py", "")], Path::new("/repo"));
         let region = json!({ "startLine": 2, "startColumn": 5, "endLine": 3, "endColumn": 1 });
