@@ -90,7 +90,8 @@ impl<'f, 'a> Writer<'f, 'a> {
 
     /// The sentence of a hit, for a finding or as evidence.
     pub fn message(&self, hit: &Hit, usual: &str) -> String {
-        let detail = if hit.container.is_some() { quote(&hit.detail) } else { hit.detail.clone() };
+        let detail =
+            if hit.container.is_some() || hit.callee.is_some() { quote(&hit.detail) } else { hit.detail.clone() };
         hit.matcher
             .message
             .as_deref()

@@ -99,7 +99,9 @@ impl Verdict {
         let (wording, mut notes) = (&catalog.verdict, Vec::new());
         for sdk in sdks.own().filter(|sdk| !sdk.is_held) {
             let note = match (sdk.generation, &sdk.package.modern_from) {
-                (Generation::Legacy, _) => catalog.sdks[sdk.package.sdk].legacy_note.clone(),
+                (Generation::Legacy, _) if sdk.package.upgrade.is_some() => {
+                    catalog.sdks[sdk.package.sdk].legacy_note.clone()
+                }
                 (Generation::Unknown, Some(version)) if sdk.package.upgrade.is_some() => {
                     let text = if sdk.is_unreleased() { &wording.unreleased_version } else { &wording.unknown_version };
                     let decider = sdk

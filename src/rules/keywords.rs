@@ -40,6 +40,8 @@ impl Keywords {
         let sure: Vec<_> = imports.map(|text| regex::escape(&text)).chain(wire).collect();
         let sdks = catalog.sdks.iter().filter(|sdk| sdk.language == language);
         let likely = sdks.flat_map(|sdk| sdk.guess.values().flatten()).map(|method| format!(r"{method}(?-u:\b)"));
+        let texts = catalog.matchers.iter().filter(|matcher| matcher.keyword).flat_map(|matcher| matcher.text.iter());
+        let likely = likely.chain(texts.map(|text| regex::escape(text)));
         // A suppression comment is reported if nothing is left for it to suppress.
         let likely = likely.chain([concat!(env!("CARGO_PKG_NAME"), ":").to_owned()]);
         Self { any: any_of(&sure.iter().cloned().chain(likely).collect::<Vec<_>>()), sure: any_of(&sure) }

@@ -159,6 +159,8 @@ pub struct Matcher {
     pub under: Vec<String>,
     pub near: Vec<String>,
     pub shared: bool,
+    /// In a package that speaks MCP, a file with one of its texts is parsed even if no import leads to it.
+    pub keyword: bool,
     pub carried: Option<bool>,
 
     // What must hold around it.

@@ -94,7 +94,8 @@ impl<'a> Search<'_, 'a> {
     fn touched(&self, node: Node<'a>, touch: Touch, meaning: &Meaning) -> Option<Node<'a>> {
         let spelled = match node.kind() {
             Kind::Index | Kind::Call => {
-                node.child(Slot::Key).or_else(|| node.positional().next()).map_or("", Node::name)
+                let key = node.child(Slot::Key).or_else(|| node.positional().next());
+                key.filter(|key| matches!(key.kind(), Kind::String | Kind::Number)).map_or("", Node::name)
             }
             _ => node.name(),
         };

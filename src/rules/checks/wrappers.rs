@@ -63,5 +63,11 @@ pub fn delegates<'a>(matcher: &'static Matcher, search: &Search<'_, 'a>, uses: &
 
 fn behind<'a>(node: Node<'a>, inner: &Hit<'a>, matcher: &'static Matcher) -> Hit<'a> {
     let callee = Some(Box::new(inner.clone()));
-    Hit { callee, package: inner.package, confidence: Confidence::Medium, ..Hit::new(node, matcher) }
+    Hit {
+        callee,
+        detail: inner.name().to_owned(),
+        package: inner.package,
+        confidence: Confidence::Medium,
+        ..Hit::new(node, matcher)
+    }
 }
