@@ -13,7 +13,7 @@ use crate::resolve::{EraSigns, Guards, Program};
 use crate::rules::{
     Audience, Catalog, Confidence, Era, Hit, Matcher, Matches, PackageId, Severity, StateKind, Suggestion,
 };
-use crate::syntax::{Node, Slot};
+use crate::syntax::{Kind, Node, Slot};
 
 /// How many writes of a container are listed.
 const MAX_WRITES: usize = 20;
@@ -54,12 +54,22 @@ fn function_name(node: Node<'_>) -> Option<&str> {
     named.into_iter().find(|name| !name.is_empty())
 }
 
+/// The name under which the function around a node is registered, as a tool or a route is.
+fn registered_name(node: Node<'_>) -> Option<&str> {
+    let call = node.function().filter(|function| function.name().is_empty())?.parent_as(Slot::Argument)?;
+    call.positional().next().filter(|first| first.kind() == Kind::String).map(Node::name)
+}
+
 pub fn guards<'p, 'a>(program: &'p Program<'a>, matches: &Matches<'a>) -> Guards<'p, 'a> {
     let nodes = |signal| matches.nodes(signal).collect();
     let signs = EraSigns {
         legacy_tests: nodes("legacy-test"),
-        // For a key that is looked up, the test is the lookup.
-        modern_tests: matches.hits("modern-test").flat_map(|hit| [hit.node, hit.extent]).collect(),
+        // For a key that is looked up, the test is the lookup. What a modern call returns, a legacy peer lacks.
+        modern_tests: matches
+            .hits("modern-test")
+            .chain(matches.hits("modern-call"))
+            .flat_map(|hit| [hit.node, hit.extent])
+            .collect(),
         legacy_values: nodes("legacy-value"),
         modern_values: nodes("modern-value"),
         modern_calls: nodes("modern-call"),
@@ -183,7 +193,11 @@ impl<'f, 'a> Writer<'f, 'a> {
                 std::slice::from_ref(&hit.node),
             ),
         };
-        let writers: BTreeSet<_> = writes.iter().filter_map(|&write| function_name(write)).map(quote).collect();
+        let writers: BTreeSet<_> = writes
+            .iter()
+            .filter_map(|&write| registered_name(write).or_else(|| function_name(write)))
+            .map(quote)
+            .collect();
         let Place { path, line, .. } = self.place(hit.node);
         Some(StoredState {
             name: quote(name),

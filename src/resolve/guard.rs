@@ -122,6 +122,11 @@ impl<'p, 'a> Guards<'p, 'a> {
         let earlier = || choice.all(Slot::Item).take_while(|&other| other != arm).take(8);
         names(arm, &self.signs.legacy_values)
             .or(failed)
+            .or_else(|| {
+                arm.child(Slot::Target)
+                    .filter(|it| it.kind() == Kind::Null)
+                    .and_then(|_| self.implies(choice.child(Slot::Value)?, false, 0))
+            })
             .or_else(|| arm.child(Slot::Condition).and_then(|test| self.implies(test, true, 0)))
             .or_else(|| earlier().find_map(|other| names(other, &self.signs.modern_values)))
     }
@@ -171,6 +176,10 @@ impl<'p, 'a> Guards<'p, 'a> {
                 .and_then(inner)
                 .filter(|_| test.children().count() == 2 && self.is_presence_test(test)),
             Kind::Or => all(test.children().collect()),
+            Kind::Branch => {
+                let sides = test.children().filter(|side| side.slot() != Slot::Condition);
+                all(sides.filter(|side| side.child(Slot::Value).unwrap_or(*side).kind() != Kind::Null).collect())
+            }
             Kind::Compare(comparison) => self.compares(test, comparison, outcome, depth),
             Kind::Block | Kind::Binding | Kind::Cast => inner(test.child(Slot::Value)?),
             Kind::Call if self.program.idioms.membership.has_method(test) => {

@@ -50,9 +50,12 @@ impl<'a> Hit<'a> {
     /// The code that a message quotes.
     pub fn name(&self) -> &'a str {
         let root = self.node.root();
+        // `serve` alone says little, and `SseServer::serve` all.
+        let class = self.node.receiver().filter(|owner| owner.name().starts_with(char::is_uppercase));
+        let start = class.map_or(self.node.focus().start, |class| class.focus().start);
         match self.node.kind() {
             Kind::String if self.node.text().contains(self.node.name()) => self.node.name(),
-            _ => root.text().get(self.node.focus()).unwrap_or_default(),
+            _ => root.text().get(start..self.node.focus().end).unwrap_or_default(),
         }
     }
 }

@@ -28,13 +28,16 @@ pub fn rule<'a>(page: &mut Page, group: &RuleGroup<'a>, catalog: &Catalog, told:
             continue;
         }
         match told.fix(group.rule, fix.suggestion, package) {
-            Some(earlier) if earlier == package => page.labelled(INDENT, BOLD, "Fix:   ", "As for this rule above."),
+            Some(earlier) if earlier == package => {
+                let text = format!("As for this rule above ({}).", fix.suggestion.audience);
+                page.labelled(INDENT, BOLD, "Fix:   ", &text);
+            }
             Some(earlier) => page.labelled(INDENT, BOLD, "Fix:   ", &format!("As for {earlier} above.")),
             None => {
                 page.labelled(INDENT, BOLD, "Fix:   ", &fix.suggestion.summary);
                 if !(fix.suggestion.before.is_empty() && fix.suggestion.after.is_empty()) {
                     // Unlabelled, the diff reads as one of the reader's own code.
-                    page.labelled(INDENT, DIM, "Example:", "");
+                    page.labelled(INDENT, DIM, "Example:", &fix.suggestion.audience);
                     page.examples(INDENT + 2, fix.suggestion);
                 }
             }
