@@ -142,7 +142,8 @@ def main() -> bool:
     reports = [audit(corpus, "--format=json", *options) for options in ([], ["--no-prefilter"])]
     filtered, whole = (subprocess.run(command, capture_output=True).stdout for command in reports)
     is_same = filtered == whole and bool(whole)
-    results.append(row("Corpus, without the pre-filter", "the same" if is_same else "differs", "the same", is_met=is_same))
+    verdict = "the same" if is_same else "differs"
+    results.append(row("Corpus, without the pre-filter", verdict, "the same", is_met=is_same))
     return all(results)
 
 
