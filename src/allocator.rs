@@ -1,13 +1,33 @@
 //! Both parsers make a small allocation for every token. With mimalloc an audit takes a sixth less time.
 
+use std::cell::Cell;
+use std::ffi::c_void;
+
 use libmimalloc_sys::{mi_calloc, mi_free, mi_malloc, mi_realloc};
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
+thread_local! {
+    static REQUESTED: Cell<usize> = const { Cell::new(0) };
+}
+
+/// The bytes that tree-sitter has asked for on this thread, freed or not. It wraps around.
+pub fn requested_by_tree_sitter() -> usize {
+    REQUESTED.get()
+}
+
+unsafe extern "C" fn counting_malloc(size: usize) -> *mut c_void {
+    REQUESTED.set(REQUESTED.get().wrapping_add(size));
+    // SAFETY: any size may be asked for.
+    unsafe { mi_malloc(size) }
+}
+
 /// Must run before any thread starts and before anything is parsed.
 pub fn share_with_tree_sitter() {
-    let allocator = tree_sitter::Allocator { malloc: mi_malloc, calloc: mi_calloc, realloc: mi_realloc, free: mi_free };
+    // Nodes and stack entries, which are what can grow without measure, come from `malloc`.
+    let allocator =
+        tree_sitter::Allocator { malloc: counting_malloc, calloc: mi_calloc, realloc: mi_realloc, free: mi_free };
     // SAFETY: the four functions are of one allocator, and no tree-sitter object or other thread exists yet.
     unsafe { tree_sitter::set_allocator(Some(allocator)) };
 }

@@ -30,14 +30,14 @@ impl Keywords {
         let packages = catalog.package_ids().filter(|&id| catalog.language(id) == language);
         let imports = packages
             .flat_map(|id| catalog.package(id).imports())
-            .flat_map(|module| syntax::import_spellings(language, module));
+            .flat_map(|module| syntax::import_patterns(language, module));
         let company = catalog.matchers.iter().filter(|matcher| matcher.name == COMPANY && matcher.near.is_empty());
         // A header may be in any case, and a method may not.
         let wire = company.flat_map(|matcher| matcher.text.iter()).map(|text| match text.contains('/') {
             true => regex::escape(text),
             false => format!("(?i-u:{})", regex::escape(text)),
         });
-        let sure: Vec<_> = imports.map(|text| regex::escape(&text)).chain(wire).collect();
+        let sure: Vec<_> = imports.chain(wire).collect();
         let sdks = catalog.sdks.iter().filter(|sdk| sdk.language == language);
         let likely = sdks.flat_map(|sdk| sdk.guess.values().flatten()).map(|method| regex::escape(method));
         // A suppression comment is reported if nothing is left for it to suppress.

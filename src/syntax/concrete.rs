@@ -8,9 +8,12 @@ use tree_sitter::{Language, ParseOptions, ParseState, Parser};
 use super::Refusal;
 use super::builder::{Builder, Label, MAX_DEPTH};
 use super::tree::{Comparison, Kind, Slot};
+use crate::allocator::requested_by_tree_sitter;
 
 /// Some inputs take the grammars quadratic time. The largest real files take under a second.
 pub const DEADLINE: Duration = Duration::from_secs(5);
+/// Ambiguous input such as `a<a<a` takes 1,200 times its size in memory, and real code some 45 times.
+const MAX_MEMORY: usize = 256 << 20;
 
 /// A tree-sitter grammar, with its names looked up once.
 pub struct Grammar {
@@ -35,12 +38,15 @@ impl Grammar {
         let mut parser = Parser::new();
         parser.set_language(&self.language).expect("the grammars are built for this tree-sitter");
         let started = Instant::now();
+        let requested = requested_by_tree_sitter();
+        let fits = || requested_by_tree_sitter().wrapping_sub(requested) <= MAX_MEMORY;
         let mut in_time = |_: &ParseState| {
-            if started.elapsed() < DEADLINE { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+            if started.elapsed() < DEADLINE && fits() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         };
         let mut read = |offset: usize, _| text.as_bytes().get(offset..).unwrap_or_default();
         let options = ParseOptions::new().progress_callback(&mut in_time);
-        let tree = parser.parse_with_options(&mut read, None, Some(options)).ok_or(Refusal::TooSlow)?;
+        let tree = parser.parse_with_options(&mut read, None, Some(options));
+        let tree = tree.ok_or_else(|| if fits() { Refusal::TooSlow } else { Refusal::TooDense })?;
 
         let mut rows = Vec::new();
         let mut open = Vec::new();

@@ -14,13 +14,14 @@ use std::fmt;
 use std::path::Path;
 
 pub use imports::{alternative_import, import_candidates, is_relative_import, library_path};
-pub use skim::{import_names, import_spellings, last_import_name, skim_imports};
+pub use skim::{import_names, import_patterns, last_import_name, skim_imports};
 pub use tree::{Comparison, Kind, Node, Slot, Tree};
 
 use crate::project::Language;
 
-/// The stack that a thread needs in order to call [`parse`] on any file that is not refused.
-pub const STACK_BYTES: usize = 128 << 20;
+/// The stack that a thread needs in order to call [`parse`] on any file that is not refused. Unoptimised code has
+/// larger frames.
+pub const STACK_BYTES: usize = if cfg!(debug_assertions) { 256 << 20 } else { 64 << 20 };
 
 /// Why a file was not parsed. A syntax error is no reason: what surrounds it is still lowered.
 #[derive(Debug, PartialEq, Eq)]
@@ -28,6 +29,7 @@ pub enum Refusal {
     TooDeep,
     ManyIndents,
     TooSlow,
+    TooDense,
 }
 
 impl fmt::Display for Refusal {
@@ -35,6 +37,7 @@ impl fmt::Display for Refusal {
         match self {
             Self::TooDeep => write!(f, "its code is nested too deeply to parse safely"),
             Self::ManyIndents => write!(f, "it has more than {} levels of indentation", python::MAX_INDENTS),
+            Self::TooDense => write!(f, "parsing it would take too much memory; split it or exclude it"),
             Self::TooSlow => write!(f, "parsing it took more than {} seconds", concrete::DEADLINE.as_secs()),
         }
     }

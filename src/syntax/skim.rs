@@ -10,14 +10,24 @@ use crate::project::Language;
 /// No import statement is longer.
 const MAX_STATEMENT: usize = 4_000;
 
-/// The ways in which the text of an import of `module` can start.
-pub fn import_spellings(language: Language, module: &str) -> Vec<String> {
+/// Regular expressions for the ways in which the text of an import of `module` can start.
+pub fn import_patterns(language: Language, module: &str) -> Vec<String> {
     let around: &[(&str, &str)] = match language {
         Language::TypeScript => &[("\"", ""), ("'", ""), ("npm:", "")],
-        Language::Python => &[("import ", ""), ("from ", "")],
-        Language::Rust => &[("", "::"), ("use ", ""), ("crate ", "")],
+        Language::Python => &[(r"import(?-u:[\s\\]+(?:[\w. \t]+,[\s\\]*)*)", ""), (r"from(?-u:[\s\\]+)", "")],
+        Language::Rust => &[("", r"(?-u:\s*)::"), (r"use(?-u:[\s:{]+)", ""), (r"crate(?-u:\s+)", "")],
     };
-    around.iter().map(|(before, after)| [before, module, after].concat()).collect()
+    around.iter().map(|(before, after)| [before, &*regex::escape(module), after].concat()).collect()
+}
+
+/// What follows a keyword, if the keyword ends there.
+fn after_keyword(rest: &str) -> Option<&str> {
+    let is_gap = |letter: char| letter.is_whitespace() || letter == '\\';
+    (!rest.starts_with(is_name)).then(|| rest.trim_start_matches(is_gap))
+}
+
+fn is_name(letter: char) -> bool {
+    letter.is_alphanumeric() || letter == '_'
 }
 
 /// The specifiers of a file's imports, as [`super::import_candidates`] takes them, one a line.
@@ -36,10 +46,13 @@ pub fn skim_imports(language: Language, text: &str) -> String {
             }
         }
         Language::Python => {
-            for (at, rest) in places("import ") {
+            for (at, rest) in places("import") {
+                let Some(rest) = after_keyword(rest) else { continue };
                 let start = text.floor_char_boundary(at.saturating_sub(200));
-                let before = text[start..at].rsplit('\n').next().unwrap_or_default().trim();
-                let module = before.strip_prefix("from ").map(str::trim);
+                let before = text[start..at].trim_end_matches([' ', '\t']);
+                let before = ["\\\n", "\\\r\n"].iter().find_map(|joint| before.strip_suffix(joint)).unwrap_or(before);
+                let before = before.rsplit(['\n', ';', ':']).next().unwrap_or_default().trim();
+                let module = before.strip_prefix("from").and_then(after_keyword);
                 if module.is_none() && !before.is_empty() {
                     continue;
                 }
@@ -53,10 +66,10 @@ pub fn skim_imports(language: Language, text: &str) -> String {
         }
         // Every module of a crate is reached from its root, so the declarations alone connect them all.
         Language::Rust => {
-            for (_, rest) in places("mod ") {
-                let name =
-                    rest.split(|letter: char| !letter.is_alphanumeric() && letter != '_').next().unwrap_or_default();
-                if rest[name.len()..].starts_with(';') {
+            for (_, rest) in places("mod") {
+                let Some(rest) = after_keyword(rest) else { continue };
+                let name = rest.split(|letter| !is_name(letter)).next().unwrap_or_default();
+                if !name.is_empty() && rest[name.len()..].trim_start().starts_with(';') {
                     add(&[CHILD_MODULE, name]);
                 }
             }

@@ -69,9 +69,7 @@ impl Rust<'_> {
         self.offset = bytes.start;
         let Ok(tokens) = TokenStream::from_str(&self.text[bytes]) else { return Ok(false) };
         let tokens = if self.tests == InlineTests::Drop { items::without_test_bodies(tokens) } else { tokens };
-        if weight::is_too_heavy(&tokens) {
-            return Err(Refusal::TooDeep);
-        }
+        weight::check(&tokens)?;
         match syn::parse2::<syn::File>(tokens.clone()) {
             Ok(file) if self.leaves_out(&file.attrs, 0..self.text.len()) => {}
             Ok(file) => file.items.iter().for_each(|item| self.item(item)),

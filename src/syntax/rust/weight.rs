@@ -2,8 +2,12 @@
 
 use proc_macro2::{Delimiter, TokenStream, TokenTree, token_stream};
 
+use crate::syntax::Refusal;
+
 /// syn uses at most 5.3 KB of stack for each unit. Real files stay near 1,000.
 const MAX_WEIGHT: usize = 4_000;
+/// syn takes some 250 bytes for each.
+const MAX_TOKENS: usize = 1_000_000;
 
 /// The tokens of one group. They fall into runs, each of which syn may parse as one recursion.
 struct Level {
@@ -58,10 +62,12 @@ impl Level {
 }
 
 /// A run weighs its tokens plus its heaviest group, and a group as much as its heaviest run.
-pub fn is_too_heavy(tokens: &TokenStream) -> bool {
+pub fn check(tokens: &TokenStream) -> Result<(), Refusal> {
+    let mut tokens_left = MAX_TOKENS;
     let mut levels = vec![Level::new(tokens.clone())];
     while let Some(level) = levels.last_mut() {
         if let Some(token) = level.tokens.next() {
+            tokens_left = tokens_left.checked_sub(1).ok_or(Refusal::TooDense)?;
             level.count(&token);
             if let TokenTree::Group(group) = token {
                 levels.push(Level::new(group.stream()));
@@ -71,12 +77,12 @@ pub fn is_too_heavy(tokens: &TokenStream) -> bool {
         level.end_run();
         let weight = level.heaviest_run;
         if weight > MAX_WEIGHT {
-            return true;
+            return Err(Refusal::TooDeep);
         }
         levels.pop();
         if let Some(outer) = levels.last_mut() {
             outer.run_heaviest_group = outer.run_heaviest_group.max(weight);
         }
     }
-    false
+    Ok(())
 }
