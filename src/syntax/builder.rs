@@ -65,7 +65,16 @@ impl Builder {
         };
         let index = self.tree.nodes.len() as u32;
         let parent = self.open.last().copied().unwrap_or(0);
-        self.tree.nodes.push(Data { kind, slot, span: narrow(span), name: narrow(name), parent, end: index + 1 });
+        self.tree.nodes.push(Data {
+            kind,
+            slot,
+            span: narrow(span),
+            name: narrow(name),
+            parent,
+            end: index + 1,
+            child_slots: 0,
+        });
+        self.tree.nodes[parent as usize].child_slots |= slot.bit();
         self.open.push(index);
         self.too_deep |= self.open.len() > MAX_DEPTH;
     }

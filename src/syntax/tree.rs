@@ -140,6 +140,12 @@ pub enum Slot {
     Right,
 }
 
+impl Slot {
+    pub(super) fn bit(self) -> u32 {
+        1 << self as u32
+    }
+}
+
 #[derive(Clone, Debug)]
 pub(super) struct Data {
     pub kind: Kind,
@@ -150,6 +156,8 @@ pub(super) struct Data {
     pub parent: u32,
     /// One past the last descendant.
     pub end: u32,
+    /// The bits of its children's slots, so that asking a wide node for one that it lacks costs nothing.
+    pub child_slots: u32,
 }
 
 #[derive(Debug)]
@@ -289,8 +297,30 @@ impl<'a> Node<'a> {
         std::iter::successors(within(self.index + 1), move |child| within(child.data().end))
     }
 
+    /// The siblings after this node.
+    pub fn later(self) -> impl Iterator<Item = Self> {
+        let end = self.parent().map_or(0, |parent| parent.data().end);
+        let next = move |node: &Self| (node.data().end < end).then(|| self.at(node.data().end));
+        std::iter::successors(next(&self), next)
+    }
+
+    /// The siblings before this node, the nearest first.
+    pub fn earlier(self) -> impl Iterator<Item = Self> {
+        let previous = move |node: &Self| {
+            let inside = self.at(node.index.checked_sub(1)?).upward().take_while(|it| it.index > self.data().parent);
+            inside.last()
+        };
+        std::iter::successors(previous(&self), previous)
+    }
+
+    /// Whether it is an argument of a call that has no name.
+    pub fn is_positional(&self) -> bool {
+        self.slot() == Slot::Argument && self.kind() != Kind::Entry
+    }
+
     pub fn all(self, slot: Slot) -> impl Iterator<Item = Self> {
-        self.children().filter(move |child| child.slot() == slot)
+        let any = self.data().child_slots & slot.bit() != 0;
+        self.children().take_while(move |_| any).filter(move |child| child.slot() == slot)
     }
 
     pub fn child(self, slot: Slot) -> Option<Self> {
@@ -299,7 +329,7 @@ impl<'a> Node<'a> {
 
     /// The arguments of a call that have no name.
     pub fn positional(self) -> impl Iterator<Item = Self> {
-        self.all(Slot::Argument).filter(|argument| argument.kind() != Kind::Entry)
+        self.children().filter(Self::is_positional)
     }
 
     /// The last name of what a call calls, or of a generic type.
