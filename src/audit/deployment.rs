@@ -2,11 +2,12 @@
 
 use std::ops::Range;
 
+use rayon::iter::Either;
 use rayon::prelude::*;
 
 use super::place::Lines;
 use super::{Place, Related, Relation};
-use crate::project::{self, Package, Project, Scope, Skipped};
+use crate::project::{self, FilePath, Package, Project, Scope, Skipped};
 use crate::rules::{Catalog, Check, Matcher};
 
 /// A keyword of a rule in a deployment file.
@@ -14,6 +15,11 @@ pub struct Keyword {
     pub matcher: &'static Matcher,
     pub place: Place,
     pub text: String,
+}
+
+pub struct Scan {
+    pub keywords: Vec<Keyword>,
+    pub unread: Vec<Skipped>,
 }
 
 /// Where on a line a keyword stands, unless the line turns the setting off. Comments are left aside.
@@ -32,10 +38,10 @@ fn find_on_line(line: &str, matcher: &Matcher) -> Option<Range<usize>> {
     found.find(|word| !code[..word.start].ends_with(is_name) && !code[word.end..].starts_with(is_name))
 }
 
-pub fn scan(project: &Project, catalog: &'static Catalog) -> Vec<Keyword> {
+pub fn scan(project: &Project, catalog: &'static Catalog) -> Scan {
     let matchers: Vec<_> = catalog.matchers.iter().filter(|it| it.check == Some(Check::DeploymentKeyword)).collect();
-    let in_file = |file| {
-        let text = project::read_text(file).unwrap_or_default();
+    let in_file = |file: &FilePath| {
+        let text = project::read_text(file).map_err(|reason| Skipped { path: file.shown.clone(), reason })?;
         let (lower, lines) = (text.to_ascii_lowercase(), Lines::new(file, &text));
         let present: Vec<_> =
             matchers.iter().filter(|matcher| matcher.words.iter().any(|word| lower.contains(word))).collect();
@@ -54,9 +60,10 @@ pub fn scan(project: &Project, catalog: &'static Catalog) -> Vec<Keyword> {
             }
             start += line.len();
         }
-        found
+        Ok(found)
     };
-    project.deployment_files.par_iter().flat_map_iter(in_file).collect()
+    let (unread, found): (_, Vec<_>) = project.deployment_files.par_iter().map(in_file).partition_map(Either::from);
+    Scan { keywords: found.into_iter().flatten().collect(), unread }
 }
 
 /// The first mention of each word in each of a package's test files.

@@ -16,6 +16,8 @@ use crate::syntax::{self, InlineTests, Kind, Node, Tree};
 const MAX_FOLLOWED_BYTES: usize = 12 << 20;
 /// How many files of other packages may inform the audit of one.
 const MAX_BORROWED_FILES: usize = 300;
+/// Through how many other packages in a row imports are followed.
+const MAX_HOPS: usize = 8;
 /// How many files are parsed between two looks at those limits.
 const BATCH: usize = 256;
 
@@ -87,6 +89,8 @@ impl<'w> Loader<'_, 'w> {
         let mut queue: Vec<Owned> = seeds.iter().chain(&importers).map(|&file| (self.package, file)).collect();
         let mut seen: FxHashSet<&Path> = queue.iter().map(|(_, file)| &*file.path.absolute).collect();
         let (mut next, mut followed_bytes, mut borrowed) = (0, 0, 0);
+        let mut hops = FxHashMap::from_iter([(std::ptr::from_ref(self.package), 0)]);
+        let mut borrowed_all = true;
         while next < queue.len() && followed_bytes <= MAX_FOLLOWED_BYTES {
             let batch = next..queue.len().min(next + BATCH).max(seeds.len());
             let parsed: Vec<_> =
@@ -104,10 +108,12 @@ impl<'w> Loader<'_, 'w> {
                     Err(_) => continue,
                 };
                 followed_bytes += if position < seeds.len() { 0 } else { source.tree.text.len() };
+                let next_hop = hops[&std::ptr::from_ref(owner)] + 1;
                 for (owner, file) in source.imported_files(self.workspace) {
                     let is_own = std::ptr::eq(owner, self.package);
-                    let is_wanted =
-                        if is_own { readable.contains(&*file.path.absolute) } else { borrowed < MAX_BORROWED_FILES };
+                    let is_near = *hops.entry(owner).or_insert(next_hop) <= MAX_HOPS && borrowed < MAX_BORROWED_FILES;
+                    let is_wanted = if is_own { readable.contains(&*file.path.absolute) } else { is_near };
+                    borrowed_all &= is_own || is_near || seen.contains(&*file.path.absolute);
                     if is_wanted && seen.insert(&file.path.absolute) {
                         borrowed += usize::from(!is_own);
                         queue.push((owner, file));
@@ -115,6 +121,12 @@ impl<'w> Loader<'_, 'w> {
                 }
                 loaded.sources.push(source);
             }
+        }
+        if !borrowed_all {
+            let reason = format!(
+                "its imports were followed into only {borrowed} files of other packages, so some uses may be missing"
+            );
+            loaded.warnings.push(Skipped { path: self.package.root.shown.clone(), reason });
         }
         if next < queue.len() {
             let reason = format!(

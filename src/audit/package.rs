@@ -42,13 +42,11 @@ pub fn audit<'w>(workspace: &Workspace<'w>, package: &'w Package) -> (Audit, Sup
     if analysis.verdict.roles.is_empty() {
         return (audit, suppressions);
     }
-    if analysis.program.was_cut_short() {
-        audit.warnings.push(Skipped { path: package.root.shown.clone(), reason: CUT_SHORT.to_owned() });
-    }
     let writer = Writer::new(&analysis);
     let mut guards = findings::guards(&analysis.program, &analysis.matches);
+    let mut editor = edits::Editor::new(&analysis);
     let in_code = analysis.rule_hits().map(|hit| {
-        let finding = edits::attach(writer.finding(hit, &mut guards), hit, &analysis);
+        let finding = editor.attach(writer.finding(hit, &mut guards), hit);
         let key = (finding.place.file.clone(), finding.place.bytes.start);
         audit.coverage.shapes.entry(key).or_insert_with(|| fingerprint::shape(hit.node));
         finding
@@ -64,6 +62,9 @@ pub fn audit<'w>(workspace: &Workspace<'w>, package: &'w Package) -> (Audit, Sup
     let mut sifted = sift::sift(found, &policy, &mut suppressions);
     // The checklist is about the whole package, and the findings about the paths that were asked for.
     audit.packages.push(report(&analysis, &writer, &sifted, &policy, has_gap));
+    if analysis.program.was_cut_short() {
+        audit.warnings.push(Skipped { path: package.root.shown.clone(), reason: CUT_SHORT.to_owned() });
+    }
     for findings in [&mut sifted.standing, &mut sifted.suppressed, &mut sifted.filtered] {
         findings.retain(|finding| workspace.file(&finding.place.file).map_or(is_whole, |(_, file)| file.requested));
     }

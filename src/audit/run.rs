@@ -13,6 +13,9 @@ use super::{Audit, Policy, deployment, fingerprint, package};
 use crate::project::{self, Project, Skipped, Walk};
 use crate::syntax;
 
+/// Each thread reserves a large stack and may parse a large file, so their number sets the worst case for memory.
+const MAX_THREADS: usize = (512 << 20) / syntax::STACK_BYTES;
+
 #[derive(Debug, Default)]
 pub struct Options {
     pub walk: Walk,
@@ -64,8 +67,10 @@ impl fmt::Display for Error {
 }
 
 pub fn run(options: &Options) -> Result<Audit, Error> {
-    let threads = rayon::ThreadPoolBuilder::new().stack_size(syntax::STACK_BYTES).build().map_err(Error::Threads)?;
-    threads.install(|| audit(options))
+    let asked = std::env::var("RAYON_NUM_THREADS").ok().and_then(|count| count.parse().ok());
+    let count = asked.or_else(|| std::thread::available_parallelism().ok()).map_or(1, usize::from).min(MAX_THREADS);
+    let threads = rayon::ThreadPoolBuilder::new().num_threads(count).stack_size(syntax::STACK_BYTES).build();
+    threads.map_err(Error::Threads)?.install(|| audit(options))
 }
 
 fn audit(options: &Options) -> Result<Audit, Error> {
@@ -104,6 +109,7 @@ fn audit(options: &Options) -> Result<Audit, Error> {
         return Err(Error::NoSource { skipped, test_files, not_audited });
     }
     cover_shared_files(&project, &mut audit, &mut suppressions);
+    audit.warnings.extend(workspace.unread_deployment_files().iter().cloned());
     audit.warnings.extend(suppressions.warnings(workspace.catalog));
     for gaps in [&mut audit.skipped, &mut audit.warnings] {
         gaps.sort();

@@ -6,8 +6,8 @@ use std::sync::OnceLock;
 use rustc_hash::FxHashMap;
 
 use super::Options;
-use super::deployment::{self, Keyword};
-use crate::project::{Language, Package, Project, SourceFile};
+use super::deployment::{self, Keyword, Scan};
+use crate::project::{Language, Package, Project, Skipped, SourceFile};
 use crate::rules::Catalog;
 
 pub struct Workspace<'w> {
@@ -16,7 +16,7 @@ pub struct Workspace<'w> {
     pub catalog: &'static Catalog,
     files: FxHashMap<&'w Path, (&'w Package, &'w SourceFile)>,
     by_import_name: FxHashMap<(Language, &'w Path, &'w str), &'w Package>,
-    deployment_keywords: OnceLock<Vec<Keyword>>,
+    deployment: OnceLock<Scan>,
 }
 
 impl<'w> Workspace<'w> {
@@ -32,7 +32,7 @@ impl<'w> Workspace<'w> {
             catalog: Catalog::builtin(),
             files: project.packages.iter().flat_map(files).collect(),
             by_import_name: project.packages.iter().rev().filter_map(named).collect(),
-            deployment_keywords: OnceLock::new(),
+            deployment: OnceLock::new(),
         }
     }
 
@@ -49,6 +49,11 @@ impl<'w> Workspace<'w> {
     }
 
     pub fn deployment_keywords(&self) -> &[Keyword] {
-        self.deployment_keywords.get_or_init(|| deployment::scan(self.project, self.catalog))
+        &self.deployment.get_or_init(|| deployment::scan(self.project, self.catalog)).keywords
+    }
+
+    /// Empty if no package needed the deployment files.
+    pub fn unread_deployment_files(&self) -> &[Skipped] {
+        self.deployment.get().map_or(&[], |scan| &scan.unread)
     }
 }

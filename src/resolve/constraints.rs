@@ -89,10 +89,11 @@ impl<'a> Program<'a> {
                 node.all(Slot::Target).for_each(|target| self.bind(target, cell, node, readings));
             }
             Kind::Match => {
+                let subjects: Vec<_> = node.all(Slot::Value).collect();
                 for arm in node.all(Slot::Item) {
                     self.each(arm, Slot::Body, Edge::Flow(Flow::Same, cell));
                     for (subject, pattern) in
-                        node.all(Slot::Value).flat_map(|it| arm.all(Slot::Target).map(move |p| (it, p)))
+                        subjects.iter().flat_map(|&it| arm.all(Slot::Target).map(move |p| (it, p)))
                     {
                         self.bind(pattern, Cell::of(subject), arm, readings);
                     }

@@ -125,7 +125,7 @@ pub struct Graph<'a> {
     inherited: FxHashSet<(Cell, &'a str, Cell)>,
     pending: VecDeque<(u32, Packed)>,
     steps_left: usize,
-    pub cut_short: bool,
+    pub cut_short: std::cell::Cell<bool>,
 }
 
 fn walk<T: Copy>(arena: &[(T, u32)], head: u32) -> impl Iterator<Item = (u32, T)> {
@@ -152,7 +152,7 @@ impl<'a> Graph<'a> {
             inherited: FxHashSet::default(),
             pending: VecDeque::new(),
             steps_left: MAX_STEPS_PER_NODE * (node_count + 10_000),
-            cut_short: false,
+            cut_short: false.into(),
         }
     }
 
@@ -204,7 +204,7 @@ impl<'a> Graph<'a> {
             count += 1;
         }
         if count == value.crowd() {
-            self.cut_short |= matches!(value, Packed::Module(_) | Packed::Library(_));
+            *self.cut_short.get_mut() |= matches!(value, Packed::Module(_) | Packed::Library(_));
             return;
         }
         let heads = &mut self.heads[cell.0 as usize];
@@ -230,12 +230,11 @@ impl<'a> Graph<'a> {
 
     /// An edge and a value that have not met yet. Each pair comes once.
     pub fn next_step(&mut self) -> Option<(Edge<'a>, Packed)> {
-        let (edge, value) = self.pending.pop_front()?;
-        if self.steps_left == 0 {
-            self.cut_short = true;
-            self.pending.clear();
-            return None;
+        if self.pending.len() > self.steps_left {
+            self.cut_short.set(true);
+            self.pending.truncate(self.steps_left);
         }
+        let (edge, value) = self.pending.pop_front()?;
         self.steps_left -= 1;
         Some((self.edges[edge as usize].0, value))
     }

@@ -1,5 +1,6 @@
 //! Whether code runs only for legacy peers.
 
+use std::cell::RefCell;
 use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
@@ -35,7 +36,12 @@ pub struct Guards<'p, 'a> {
     of_functions: FxHashMap<Node<'a>, Option<Node<'a>>>,
     /// For each block, the first statement that leaves it for all but legacy peers, and its test.
     early_exits: FxHashMap<Node<'a>, Option<(Node<'a>, Node<'a>)>>,
+    /// Tests share their parts through names, so without this they would take exponential time.
+    implied: RefCell<FxHashMap<Question<'a>, Option<Node<'a>>>>,
 }
+
+/// A test, its outcome, and the depth at which it was met.
+type Question<'a> = (Node<'a>, bool, usize);
 
 fn first_within<'a>(signs: &BTreeSet<Node<'a>>, node: Node<'a>) -> Option<Node<'a>> {
     signs.range(node..).next().copied().filter(|&sign| node.contains(sign))
@@ -56,7 +62,13 @@ fn exits(statement: Node) -> bool {
 
 impl<'p, 'a> Guards<'p, 'a> {
     pub fn new(program: &'p Program<'a>, signs: EraSigns<'a>) -> Self {
-        Self { program, signs, of_functions: FxHashMap::default(), early_exits: FxHashMap::default() }
+        Self {
+            program,
+            signs,
+            of_functions: FxHashMap::default(),
+            early_exits: FxHashMap::default(),
+            implied: RefCell::default(),
+        }
     }
 
     /// The test that keeps modern peers away from a node.
@@ -151,6 +163,15 @@ impl<'p, 'a> Guards<'p, 'a> {
 
     /// The sign by which a test's having that outcome shows the peer to be legacy.
     fn implies(&self, test: Node<'a>, outcome: bool, depth: usize) -> Option<Node<'a>> {
+        if let Some(&known) = self.implied.borrow().get(&(test, outcome, depth)) {
+            return known;
+        }
+        let sign = self.sign_in(test, outcome, depth);
+        self.implied.borrow_mut().insert((test, outcome, depth), sign);
+        sign
+    }
+
+    fn sign_in(&self, test: Node<'a>, outcome: bool, depth: usize) -> Option<Node<'a>> {
         let signs = if outcome { &self.signs.legacy_tests } else { &self.signs.modern_tests };
         if signs.contains(&test) || test.child(Slot::Callee).is_some_and(|callee| signs.contains(&callee)) {
             return Some(test);

@@ -119,7 +119,12 @@ impl<'a> Program<'a> {
 
     /// Whether a bound was reached that may have cost a use.
     pub fn was_cut_short(&self) -> bool {
-        self.graph.cut_short
+        self.graph.cut_short.get()
+    }
+
+    /// Notes that a bound was reached, if it was.
+    pub fn note_bound(&self, is_reached: bool) {
+        self.graph.cut_short.update(|was| was || is_reached);
     }
 
     pub fn values(&self, node: Node<'a>) -> impl Iterator<Item = Value<'a>> {
@@ -164,6 +169,7 @@ impl<'a> Program<'a> {
             }
             next += 1;
         }
+        self.note_bound(next < found.len());
         found
     }
 

@@ -38,6 +38,7 @@ impl<'a> Program<'a> {
             }
             next += 1;
         }
+        self.note_bound(next < queue.len());
     }
 
     fn nodes_behind(&self, node: Node<'a>, follows: impl Fn(Flow) -> bool) -> Vec<(Node<'a>, bool)> {

@@ -128,6 +128,12 @@ impl<'a> Matches<'a> {
         program.solve(symbols);
     }
 
+    /// The nodes of the hits that lie in `area`.
+    pub fn within(&self, name: &str, area: Node<'a>) -> impl Iterator<Item = Node<'a>> + use<'_, 'a> {
+        let from_start = self.settled.get(name).into_iter().flat_map(move |hits| hits.range(area..));
+        from_start.map(|(&node, _)| node).take_while(move |&node| area.contains(node))
+    }
+
     pub fn nodes(&self, name: &str) -> impl Iterator<Item = Node<'a>> + use<'_, 'a> {
         self.hits(name).map(|hit| hit.node)
     }

@@ -1,8 +1,9 @@
 //! What a literal does where it stands. Hand-written JSON-RPC has no origins, so this is all there is to go by.
 
 use std::borrow::Cow;
+use std::cell::RefCell;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Deserialize;
 
 use super::Catalog;
@@ -95,6 +96,8 @@ pub struct Positions<'p, 'a> {
     program: &'p Program<'a>,
     catalog: &'p Catalog,
     searched_lists: FxHashSet<Node<'a>>,
+    /// For each call that was looked at, whether an argument is a function.
+    takes_function: RefCell<FxHashMap<Node<'a>, bool>>,
 }
 
 impl<'p, 'a> Positions<'p, 'a> {
@@ -105,7 +108,8 @@ impl<'p, 'a> Positions<'p, 'a> {
             _ => None,
         };
         let lists = program.nodes().filter_map(searched);
-        Self { program, catalog, searched_lists: lists.flat_map(|list| program.objects(list)).collect() }
+        let searched_lists = lists.flat_map(|list| program.objects(list)).collect();
+        Self { program, catalog, searched_lists, takes_function: RefCell::default() }
     }
 
     /// The largest expression that has the node's own value: `Some("a" | "b")`, `"a".into()`.
@@ -120,7 +124,9 @@ impl<'p, 'a> Positions<'p, 'a> {
                 (Kind::Member, Slot::Object) if idioms.same.has(outer.name()) => {
                     outer.parent_as(Slot::Callee).or(Some(outer))
                 }
-                (Kind::Call, Slot::Argument) if idioms.wrappers.has_call(outer) && outer.positional().count() == 1 => {
+                (Kind::Call, Slot::Argument)
+                    if idioms.wrappers.has_call(outer) && outer.positional().take(2).count() == 1 =>
+                {
                     Some(outer)
                 }
                 _ => None,
@@ -192,7 +198,7 @@ impl<'p, 'a> Positions<'p, 'a> {
             positions.push(Position::Tested);
         }
         // A pair in a list of pairs, as ASGI and axum have their headers.
-        let is_pair = list.children().count() == 2 && list.children().next() == Some(item);
+        let is_pair = list.children().take(3).count() == 2 && list.children().next() == Some(item);
         let second = list.children().nth(1).filter(|second| is_pair && second.kind() != Kind::String);
         if second.is_some() && list.parent().is_some_and(|outer| matches!(outer.kind(), Kind::List | Kind::Call)) {
             positions.extend(self.keyed(second, standing));
@@ -228,7 +234,7 @@ impl<'p, 'a> Positions<'p, 'a> {
             return if node.kind() == Kind::String { Vec::new() } else { vec![Position::Value] };
         }
         standing.call = Some(call);
-        let next = call.positional().skip_while(|&argument| argument != node).nth(1);
+        let next = node.later().find(Node::is_positional);
         let is_first = call.positional().next() == Some(node);
         if is_first && spellings.getters.has(name) && (next.is_none() || self.catalog.idioms.lookups.has(name)) {
             standing.extent = call;
@@ -238,7 +244,8 @@ impl<'p, 'a> Positions<'p, 'a> {
             (standing.subject, standing.extent) = (call.receiver(), selected_by(call));
             return vec![Position::Read, Position::Tested];
         }
-        let takes_function = call.all(Slot::Argument).any(|argument| self.is_function(argument.unnamed()));
+        let gives_function = || call.all(Slot::Argument).any(|argument| self.is_function(argument.unnamed()));
+        let takes_function = *self.takes_function.borrow_mut().entry(call).or_insert_with(gives_function);
         if call.slot() == Slot::Decorator || takes_function || has_word(name, &spellings.registering_words) {
             standing.extent = call.parent_as(Slot::Decorator).unwrap_or(call);
             return vec![Position::Registered];
@@ -261,7 +268,11 @@ impl<'p, 'a> Positions<'p, 'a> {
         let names = match outer.kind() {
             Kind::Entry => vec![outer.child(Slot::Key).map_or(outer.name(), Node::text)],
             Kind::Call => {
-                let before = outer.positional().take_while(|&argument| argument != whole).last();
+                let before = if whole.is_positional() {
+                    whole.earlier().find(Node::is_positional)
+                } else {
+                    outer.positional().last()
+                };
                 vec![outer.head_name(), before.map_or("", Node::text)]
             }
             Kind::Binding | Kind::Parameter | Kind::Assign => {

@@ -137,8 +137,7 @@ impl<'a> Search<'_, 'a> {
             let spelled = ids.iter().map(|&id| &matchers[id]).filter(is_spelled).filter(|_| !node.is_in_import());
             let call = node.parent_as(Slot::Callee).unwrap_or(node);
             // A constant that names a header stands before the header's value.
-            let siblings = node.parent().into_iter().filter(|_| matches!(node.slot(), Slot::Argument | Slot::Item));
-            let value = siblings.flat_map(Node::children).skip_while(|&sibling| sibling != node).nth(1);
+            let value = node.later().next().filter(|_| matches!(node.slot(), Slot::Argument | Slot::Item));
             spelled.filter_map(|matcher| self.unresolved(call, matcher)).for_each(|hit| add(Hit { value, ..hit }));
         }
     }

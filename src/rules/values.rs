@@ -1,5 +1,7 @@
 //! What a matcher demands of options, arguments and assigned values.
 
+use rustc_hash::FxHashSet;
+
 use super::checks::write_at;
 use super::matcher::Expect;
 use super::{Catalog, Confidence, Hit, Symbols};
@@ -13,7 +15,7 @@ pub fn narrow<'a>(program: &Program<'a>, symbols: &Symbols, hit: Hit<'a>) -> Vec
         || !matcher.lacks.is_empty() && !lacks_options(program, &hit)
         || matcher.has.iter().any(|option| program.options(node, option).is_empty())
         || matcher.answers && !answers(hit.extent)
-        || matcher.inert && !is_inert(program, node, 2)
+        || matcher.inert && !is_inert(program, node)
         || matcher.drops.as_ref().is_some_and(|field| !drops(program, hit.value.unwrap_or(node), field))
     {
         return Vec::new();
@@ -108,13 +110,21 @@ fn answers(code: Node) -> bool {
 }
 
 /// Whether a function changes nothing and refuses nobody, and neither do the project's functions that it calls.
-fn is_inert<'a>(program: &Program<'a>, function: Node<'a>, depth: usize) -> bool {
-    function.subtree().all(|node| match node.kind() {
-        Kind::Branch | Kind::Match | Kind::Return | Kind::Exit => false,
-        _ if write_at(node, Catalog::builtin()).is_some() => false,
-        Kind::Call => program.callees(node).all(|callee| depth > 0 && is_inert(program, callee, depth - 1)),
-        _ => true,
-    })
+fn is_inert<'a>(program: &Program<'a>, function: Node<'a>) -> bool {
+    const CALL_DEPTH: usize = 2;
+    let acts = |node: Node<'a>| {
+        matches!(node.kind(), Kind::Branch | Kind::Match | Kind::Return | Kind::Exit)
+            || write_at(node, Catalog::builtin()).is_some()
+    };
+    let mut round = FxHashSet::from_iter([function]);
+    for _ in 0..=CALL_DEPTH {
+        let code = || round.iter().flat_map(|function| function.subtree());
+        if code().any(acts) {
+            return false;
+        }
+        round = code().filter(|node| node.kind() == Kind::Call).flat_map(|call| program.callees(call)).collect();
+    }
+    round.is_empty()
 }
 
 /// Whether a function only picks fields from its first parameter, and `field` is not among them.

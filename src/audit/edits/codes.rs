@@ -1,5 +1,7 @@
 //! Sends the new error code, and accepts it beside the old one.
 
+use rustc_hash::FxHashMap;
+
 use super::mentions;
 use crate::audit::analysis::Analysis;
 use crate::project::{self, Language, Scope, SourceFile};
@@ -7,20 +9,29 @@ use crate::rules::{AcceptCode, SendCode};
 use crate::syntax::rewrite::{self, Splice};
 use crate::syntax::{Kind, Node, Slot};
 
+/// For each code, whether the package tests for it.
+pub type Tested<'a> = FxHashMap<&'a str, bool>;
+
 /// Only a literal that stands beside its message. Any other may also be what some code compares with.
-pub fn send<'a>(spec: &SendCode, code: Node<'a>, analysis: &Analysis<'_, 'a>) -> Option<Splice> {
+pub fn send<'a>(
+    spec: &SendCode,
+    code: Node<'a>,
+    analysis: &Analysis<'_, 'a>,
+    tested: &mut Tested<'a>,
+) -> Option<Splice> {
     let entry = code.parent().filter(|outer| outer.kind() == Kind::Entry);
     let error = entry.unwrap_or(code).parent().filter(|outer| matches!(outer.kind(), Kind::Call | Kind::Record))?;
     let has_message = match entry {
         Some(entry) => entry.name() == spec.key && error.children().any(|it| it.kind() == Kind::Entry && it != entry),
         None => {
-            let next = error.positional().skip_while(|&argument| argument != code).nth(1);
+            let next = code.later().find(Node::is_positional).filter(|_| code.is_positional());
             next.is_some_and(|message| message.subtree().any(|part| part.kind() == Kind::String))
         }
     };
     let arm = code.upward().find(|outer| outer.kind() == Kind::Arm).filter(|&arm| code.statement().contains(arm));
     let is_sure = code.kind() == Kind::Number && code.function().is_some() && has_message;
-    (is_sure && mentions(arm.unwrap_or(code.statement()), &spec.about) && !is_tested_for(code, analysis))
+    let mut is_tested = || *tested.entry(code.name()).or_insert_with(|| is_tested_for(code, analysis));
+    (is_sure && mentions(arm.unwrap_or(code.statement()), &spec.about) && !is_tested())
         .then(|| Splice { bytes: code.span(), text: spec.to.clone() })
 }
 
@@ -42,7 +53,7 @@ fn is_tested_for<'a>(code: Node<'a>, analysis: &Analysis<'_, 'a>) -> bool {
 pub fn accept<'a>(spec: &AcceptCode, code: Node<'a>, analysis: &Analysis<'_, 'a>) -> Option<Splice> {
     let (language, function) = (analysis.package.language, code.function().unwrap_or(code.root()));
     let outermost = code.upward().filter(|outer| outer.kind().is_function()).last().unwrap_or(function);
-    if analysis.matches.nodes(&spec.unless).any(|other| function.contains(other))
+    if analysis.matches.within(&spec.unless, function).next().is_some()
         || !spec.about.is_empty() && !mentions(outermost, &spec.about)
     {
         return None;

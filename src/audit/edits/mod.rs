@@ -7,6 +7,8 @@ mod requirement;
 
 pub use requirement::cap;
 
+use rustc_hash::FxHashMap;
+
 use super::analysis::Analysis;
 use super::place::Lines;
 use super::{Edit, Finding, fingerprint};
@@ -30,10 +32,20 @@ impl Basis {
     }
 }
 
-fn placed(file: &FilePath, text: &str, language: Option<Language>, splices: Vec<Splice>) -> Vec<Edit> {
-    let (lines, basis) = (Lines::new(file, text), Basis { language, digest: fingerprint::digest(&[text]) });
-    let edit = |Splice { bytes, text }| Edit { place: lines.place(bytes), replacement: text, basis: basis.clone() };
-    splices.into_iter().map(edit).collect()
+/// A file that gets edits.
+struct Edited<'t> {
+    lines: Lines<'t>,
+    basis: Basis,
+}
+
+impl<'t> Edited<'t> {
+    fn new(file: &'t FilePath, text: &'t str, language: Option<Language>) -> Self {
+        Self { lines: Lines::new(file, text), basis: Basis { language, digest: fingerprint::digest(&[text]) } }
+    }
+
+    fn edit(&self, Splice { bytes, text }: Splice) -> Edit {
+        Edit { place: self.lines.place(bytes), replacement: text, basis: self.basis.clone() }
+    }
 }
 
 /// Whether code has one of these lower-case words in it.
@@ -42,18 +54,40 @@ fn mentions(code: Node, words: &[String]) -> bool {
     words.iter().any(|word| text.contains(word))
 }
 
-/// All edits of one finding are in one file, which need not be the finding's own.
-pub fn attach<'a>(finding: Finding, hit: &Hit<'a>, analysis: &Analysis<'_, 'a>) -> Finding {
-    let is_sure = finding.confidence == Confidence::High && finding.severity < Severity::Compat;
-    let in_place = |splice| (hit.node, vec![splice]);
-    let found = hit.matcher.edit.as_ref().filter(|_| is_sure).and_then(|spec| match spec {
-        EditSpec::AddHeaders(spec) => headers::add(spec, hit, analysis),
-        EditSpec::SendCode(spec) => codes::send(spec, hit.node, analysis).map(in_place),
-        EditSpec::AcceptCode(spec) => codes::accept(spec, hit.node, analysis).map(in_place),
-        EditSpec::AddCall(spec) => notices::add_twin(spec, hit, analysis).map(in_place),
-        EditSpec::CapBelow(_) => None,
-    });
-    let Some((node, splices)) = found else { return finding };
-    let source = &analysis.sources[node.file()];
-    Finding { edits: placed(&source.file.path, &source.tree.text, Some(analysis.package.language), splices), ..finding }
+/// Makes the edits of one package, and remembers what its findings share.
+pub struct Editor<'e, 'p, 'a> {
+    analysis: &'e Analysis<'p, 'a>,
+    files: FxHashMap<usize, Edited<'a>>,
+    tested_codes: codes::Tested<'a>,
+    twinned: notices::Twinned<'a>,
+}
+
+impl<'e, 'p, 'a> Editor<'e, 'p, 'a> {
+    pub fn new(analysis: &'e Analysis<'p, 'a>) -> Self {
+        Self {
+            analysis,
+            files: FxHashMap::default(),
+            tested_codes: FxHashMap::default(),
+            twinned: FxHashMap::default(),
+        }
+    }
+
+    /// All edits of one finding are in one file, which need not be the finding's own.
+    pub fn attach(&mut self, finding: Finding, hit: &Hit<'a>) -> Finding {
+        let analysis = self.analysis;
+        let is_sure = finding.confidence == Confidence::High && finding.severity < Severity::Compat;
+        let in_place = |splice| (hit.node, vec![splice]);
+        let found = hit.matcher.edit.as_ref().filter(|_| is_sure).and_then(|spec| match spec {
+            EditSpec::AddHeaders(spec) => headers::add(spec, hit, analysis),
+            EditSpec::SendCode(spec) => codes::send(spec, hit.node, analysis, &mut self.tested_codes).map(in_place),
+            EditSpec::AcceptCode(spec) => codes::accept(spec, hit.node, analysis).map(in_place),
+            EditSpec::AddCall(spec) => notices::add_twin(spec, hit, analysis, &mut self.twinned).map(in_place),
+            EditSpec::CapBelow(_) => None,
+        });
+        let Some((node, splices)) = found else { return finding };
+        let source = &analysis.sources[node.file()];
+        let open = || Edited::new(&source.file.path, &source.tree.text, Some(analysis.package.language));
+        let file = self.files.entry(node.file()).or_insert_with(open);
+        Finding { edits: splices.into_iter().map(|splice| file.edit(splice)).collect(), ..finding }
+    }
 }

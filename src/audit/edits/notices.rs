@@ -1,16 +1,30 @@
 //! Follows a legacy call with its modern twin.
 
+use rustc_hash::FxHashMap;
+
 use super::mentions;
 use crate::audit::analysis::Analysis;
 use crate::rules::{AddCall, Hit};
 use crate::syntax::rewrite::{self, Splice};
 use crate::syntax::{Kind, Node, Slot};
 
+/// For each function and matcher, whether all its calls there can have a twin.
+pub type Twinned<'a> = FxHashMap<(Node<'a>, usize), bool>;
+
+/// Each call is checked against its whole function, so a vast one is left to be edited by hand.
+const MAX_FUNCTION_NODES: usize = 5_000;
+
 /// One twin makes every such finding of its function `compat`, so either all get theirs or none does.
-pub fn add_twin<'a>(spec: &AddCall, hit: &Hit<'a>, analysis: &Analysis<'_, 'a>) -> Option<Splice> {
-    let function = hit.node.function()?;
-    let mut alike = analysis.matches.nodes(&hit.matcher.name).filter(|&call| function.contains(call));
-    alike.all(|call| twin(spec, call, analysis).is_some()).then(|| twin(spec, hit.node, analysis))?
+pub fn add_twin<'a>(
+    spec: &AddCall,
+    hit: &Hit<'a>,
+    analysis: &Analysis<'_, 'a>,
+    twinned: &mut Twinned<'a>,
+) -> Option<Splice> {
+    let function = hit.node.function().filter(|function| function.ids().len() <= MAX_FUNCTION_NODES)?;
+    let all_can =
+        || analysis.matches.within(&hit.matcher.name, function).all(|call| twin(spec, call, analysis).is_some());
+    twinned.entry((function, hit.matcher.id)).or_insert_with(all_can).then(|| twin(spec, hit.node, analysis))?
 }
 
 fn twin<'a>(spec: &AddCall, call: Node<'a>, analysis: &Analysis<'_, 'a>) -> Option<Splice> {
@@ -24,7 +38,7 @@ fn twin<'a>(spec: &AddCall, call: Node<'a>, analysis: &Analysis<'_, 'a>) -> Opti
     let class = annotation.child(Slot::Object).filter(|_| annotation.kind() == Kind::Index).unwrap_or(annotation);
     let mut conditions = function.subtree().filter(|node| matches!(node.slot(), Slot::Condition | Slot::Each));
     let is_for_some = conditions.any(|test| test < call && mentions(test, &spec.unless_tested));
-    if is_for_some || !analysis.matches.nodes(&spec.on).any(|marked| marked == class) {
+    if is_for_some || analysis.matches.within(&spec.on, class).next() != Some(class) {
         return None;
     }
     rewrite::follow_with_call(call, &format!("{}.{method}", context.name()), &spec.repeatable)

@@ -2,7 +2,7 @@
 
 use pep440_rs::{Operator, VersionSpecifier};
 
-use super::placed;
+use super::Edited;
 use crate::audit::Edit;
 use crate::audit::analysis::Analysis;
 use crate::audit::sdks::UsedSdk;
@@ -26,7 +26,7 @@ pub fn cap(matcher: &Matcher, sdk: &UsedSdk, analysis: &Analysis) -> Option<Edit
     let declared = text.get(range.clone()).filter(|&found| Some(found) == dependency.declared.as_deref())?;
     let splice = Splice { bytes: range.clone(), text: capped(declared, bound)? };
     let language = file.absolute.extension().is_some_and(|it| it == "py").then_some(Language::Python);
-    placed(file, &text, language, vec![splice]).pop()
+    Some(Edited::new(file, &text, language).edit(splice))
 }
 
 /// The range with `<bound` in place of any upper bound. `None` unless it is PEP 440, or Poetry's `*`.

@@ -1,5 +1,7 @@
 //! Finds explicit lists of headers that leave some out.
 
+use rustc_hash::FxHashSet;
+
 use crate::resolve::Program;
 use crate::rules::search::Search;
 use crate::rules::{Hit, Matcher};
@@ -13,16 +15,26 @@ fn letters(name: &str) -> String {
 }
 
 /// Adds the spelling of each item, and says whether that was all of them.
-fn collect<'a>(program: &Program<'a>, list: Node<'a>, depth: usize, items: &mut Vec<String>) -> bool {
+fn collect<'a>(
+    program: &Program<'a>,
+    list: Node<'a>,
+    depth: usize,
+    seen: &mut FxHashSet<(Node<'a>, usize)>,
+    items: &mut Vec<String>,
+) -> bool {
     let mut is_whole = true;
     for source in program.sources(list) {
+        if !seen.insert((source, depth)) {
+            continue;
+        }
         is_whole &= match source.kind() {
             Kind::String => {
                 items.extend(source.name().split(',').map(letters));
                 true
             }
             Kind::List | Kind::Template if depth < MAX_DEPTH => {
-                let parts: Vec<_> = source.children().map(|part| collect(program, part, depth + 1, items)).collect();
+                let parts: Vec<_> =
+                    source.children().map(|part| collect(program, part, depth + 1, seen, items)).collect();
                 parts.into_iter().all(|is_whole| is_whole)
             }
             // A library's constant for one header.
@@ -45,7 +57,10 @@ pub fn incomplete<'a>(matcher: &'static Matcher, search: &Search<'_, 'a>, settin
     let found = settings.iter().filter_map(|setting| {
         let list = setting.value.or_else(|| setting.node.child(Slot::Argument))?;
         let mut items = Vec::new();
-        if !collect(search.program, list, 0, &mut items) || items.iter().any(|item| item == "*") || items.is_empty() {
+        if !collect(search.program, list, 0, &mut FxHashSet::default(), &mut items)
+            || items.iter().any(|item| item == "*")
+            || items.is_empty()
+        {
             return None;
         }
         let is_listed = |header: &&String| items.iter().any(|item| item.contains(&letters(header)));

@@ -13,6 +13,8 @@ use crate::syntax::{Kind, Node, Slot};
 
 /// How many calls deep a factory's or a handler's work is followed.
 const CALL_DEPTH: usize = 3;
+/// How many handlers are compared for the state that they share.
+const MAX_HANDLERS: usize = 200;
 
 fn all_writes<'a>(search: &Search<'_, 'a>) -> impl Iterator<Item = Write<'a>> {
     search.program.nodes().filter_map(|node| write_at(node, search.catalog))
@@ -181,7 +183,8 @@ fn makes_server<'a>(function: Node<'a>, factories: &[Node<'a>], search: &Search<
 pub fn of_process<'a>(matcher: &'static Matcher, search: &Search<'_, 'a>, handlers: &[&Hit<'a>]) -> Vec<Hit<'a>> {
     let program = search.program;
     let mut starts: Vec<_> = handlers.iter().map(|handler| handler.extent).collect();
-    starts.truncate(200);
+    program.note_bound(starts.len() > MAX_HANDLERS);
+    starts.truncate(MAX_HANDLERS);
     let work: Vec<_> = starts.iter().map(|&handler| program.reached_from([handler], CALL_DEPTH - 1)).collect();
     let handlers_of = |node: Node<'a>| {
         let around: Vec<_> = node.upward().filter(|outer| outer.kind().is_function()).collect();

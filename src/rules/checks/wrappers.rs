@@ -41,10 +41,13 @@ pub fn calls<'a>(matcher: &'static Matcher, search: &Search<'_, 'a>, uses: &[&Hi
 pub fn delegates<'a>(matcher: &'static Matcher, search: &Search<'_, 'a>, uses: &[&Hit<'a>]) -> Vec<Hit<'a>> {
     let program = search.program;
     let files: FxHashSet<_> = uses.iter().map(|found| found.node.file()).collect();
-    let mut found = Vec::new();
+    let (mut found, mut seen) = (Vec::new(), FxHashSet::default());
     for inner in uses.iter().filter(|inner| inner.callee.is_none()) {
         // A handler stands beside the schema that names its method.
         let code = inner.extent.parent_as(Slot::Argument).unwrap_or(inner.extent);
+        if !seen.insert((code, inner.package)) {
+            continue;
+        }
         let given = std::iter::once(code).chain(code.positional().last()).flat_map(|value| program.functions(value));
         let given: Vec<_> = given.collect();
         let calls =
