@@ -68,7 +68,8 @@ fn decode(path: &Path, length: u64) -> Result<String, String> {
             "contains NUL bytes, so it is binary, or UTF-16 without a byte order mark; save it as UTF-8".to_owned()
         );
     }
-    Ok(text.into_owned())
+    // Where CR alone ends the lines, the parsers would see one long comment. The offsets stay the same.
+    Ok(if text.contains('\n') { text.into_owned() } else { text.replace('\r', "\n") })
 }
 
 fn head(text: &str) -> &str {
