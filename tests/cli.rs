@@ -147,3 +147,13 @@ fn every_listed_rule_is_explained() {
         assert!(run(here.path(), &["explain", id]).stdout.contains("Specification: https://"), "{id}");
     }
 }
+
+#[test]
+fn a_bundle_that_hides_the_only_mcp_code_is_named() {
+    let project = common::Sandbox::new(&[
+        ("package.json", r#"{ "dependencies": { "@modelcontextprotocol/sdk": "^1.25.0" } }"#),
+        ("index.mjs", "var __defProp = Object.defineProperty;\nimport '@modelcontextprotocol/sdk/server/index.js';"),
+        ("version.js", "export const version = 1;"),
+    ]);
+    assert!(common::run(project.path(), &["check"]).stderr.contains("index.mjs: it is a bundle or generated"));
+}

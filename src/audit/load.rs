@@ -58,17 +58,23 @@ impl<'w> Loader<'_, 'w> {
         let imports = Imports::new(workspace, package, dependencies);
         let prefilter = Prefilter { workspace, package, imports: &imports, has_sdk: !dependencies.is_empty() };
         let results: Vec<_> = files.par_iter().map(|file| prefilter.scan(file)).collect();
-        let mut scanned = Vec::new();
+        let (mut scanned, mut generated) = (Vec::new(), Vec::new());
         for (file, result) in files.into_iter().zip(results) {
             match result {
                 Ok(found) => scanned.push(found),
-                Err(Unread::Generated) => {}
+                Err(Unread::Generated) => generated.push(file),
                 Err(Unread::Failed(reason)) => loaded.skip(file, reason),
             }
         }
         loaded.files_read = scanned.iter().filter(|found| found.file.requested).count();
         let readable: FxHashSet<_> = scanned.iter().map(|found| &*found.file.path.absolute).collect();
         let (seeds, importers) = prefilter.starts(scanned);
+        if let Some(first) = generated.first().filter(|first| first.requested && prefilter.has_sdk && seeds.is_empty())
+        {
+            let reason = "it is a bundle or generated, so it was not read, and no other file imports the package's MCP SDK; \
+                audit its source instead";
+            loaded.warnings.push(Skipped { path: first.path.shown.clone(), reason: reason.to_owned() });
+        }
         self.follow(&imports, &readable, seeds, importers, &mut loaded);
         if !workspace.options.include_tests {
             loaded.drop_test_modules();

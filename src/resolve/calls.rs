@@ -52,7 +52,9 @@ impl<'a> Program<'a> {
             match (edge, value) {
                 (_, Packed::Library(symbol)) => self.library_step(edge, symbol, libraries),
                 (Edge::Flow(flow, to), _) => self.pass(value, flow, to),
-                (Edge::Load(_, to) | Edge::Invoke(to), Packed::Foreign) => self.graph.add(to, value),
+                (Edge::Load(_, to) | Edge::Method(_, to) | Edge::Invoke(to), Packed::Foreign) => {
+                    self.graph.add(to, value)
+                }
                 (_, Packed::Module(id) | Packed::Class(id) | Packed::Data(id)) => self.object_step(edge, self.node(id)),
                 (_, Packed::Function(id)) => self.function_step(edge, self.node(id)),
                 _ => {}
@@ -75,9 +77,10 @@ impl<'a> Program<'a> {
     fn library_step(&mut self, edge: Edge<'a>, symbol: Symbol, libraries: &mut impl Libraries) {
         let (to, results) = match edge {
             Edge::Flow(Flow::Typed, to) => (to, libraries.typed(symbol, "")),
+            Edge::Flow(Flow::Passed | Flow::Put, _) if !libraries.is_passed(symbol) => return,
             Edge::Flow(_, to) => return self.graph.add(to, Packed::Library(symbol)),
             Edge::Generic(argument, to) => (to, libraries.typed(symbol, argument)),
-            Edge::Load(name, to) => (to, libraries.member(symbol, name)),
+            Edge::Load(name, to) | Edge::Method(name, to) => (to, libraries.member(symbol, name)),
             Edge::Inherit(name, to) if libraries.knows(name) => (to, libraries.member(symbol, name)),
             Edge::Invoke(call) => {
                 libraries
@@ -136,7 +139,15 @@ impl<'a> Program<'a> {
 
     fn object_step(&mut self, edge: Edge<'a>, object: Node<'a>) {
         match edge {
-            Edge::Load(name, to) | Edge::Inherit(name, to) => self.load(object, name, to),
+            // In Rust a field and a method may share a name. The struct has the one, and an `impl` the other.
+            Edge::Load(..) if object.kind() == Kind::Impl => {}
+            Edge::Load(name, to)
+                if self.scopes.declaration(object, name).is_some() && object.child(Slot::Base).is_none() =>
+            {
+                let field = self.graph.field(object, name);
+                self.graph.flow(field, Flow::Same, to);
+            }
+            Edge::Load(name, to) | Edge::Method(name, to) | Edge::Inherit(name, to) => self.load(object, name, to),
             Edge::Generic(_, to) => self.graph.add(to, Packed::of(object)),
             // An instance is no container, though its class stands for containers of it.
             Edge::Store(ELEMENTS, ..) if object.kind().is_class() => {}
@@ -166,7 +177,6 @@ impl<'a> Program<'a> {
         let field = self.graph.field(object, name);
         self.graph.flow(field, Flow::Same, to);
         let declared = self.scopes.declaration(object, name);
-        // In Rust a field and a method may share a name.
         let is_final = declared.is_some_and(|declared| declared.kind() != Kind::Declare || !object.kind().is_class());
         let overrides = name == CONSTRUCTOR && object.children().any(|member| member.kind() == Kind::Constructor);
         if let Some(bases) = self.graph.find_field(object, BASES).filter(|_| !is_final && !overrides) {

@@ -58,9 +58,12 @@ impl<'a> Program<'a> {
         let cell = Cell::of(node);
         match node.kind() {
             Kind::Name => self.name(node),
+            Kind::Member if node.slot() == Slot::Callee => {
+                self.each(node, Slot::Object, Edge::Method(node.name(), cell))
+            }
             Kind::Member => {
                 self.each(node, Slot::Object, Edge::Load(node.name(), cell));
-                if self.idioms.same_fields.has(node.name()) && node.slot() != Slot::Callee {
+                if self.idioms.same_fields.has(node.name()) {
                     self.each(node, Slot::Object, Edge::Flow(Flow::Same, cell));
                 }
             }

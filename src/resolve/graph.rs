@@ -89,6 +89,8 @@ pub enum Edge<'a> {
     /// Like `Flow::Typed`, with the name of the type's first argument.
     Generic(&'a str, Cell),
     Load(&'a str, Cell),
+    /// A load of something that is then called.
+    Method(&'a str, Cell),
     /// A load that got here through a base class, a spread or a glob import.
     Inherit(&'a str, Cell),
     Store(&'a str, Flow, Cell),

@@ -72,6 +72,8 @@ pub trait Libraries {
     fn callbacks(&mut self, callee: Symbol) -> Vec<Callback>;
     /// Whether a glob import or a base class from a library could mean anything by this name.
     fn knows(&self, name: &str) -> bool;
+    /// Whether a symbol is worth following into a call or a container. A module on the way to a name is not.
+    fn is_passed(&self, symbol: Symbol) -> bool;
     fn is_notable(&self, literal: &str) -> bool;
 }
 

@@ -228,7 +228,11 @@ impl<'p, 'a> Positions<'p, 'a> {
 
     fn argument(&self, node: Node<'a>, call: Node<'a>, standing: &mut Standing<'a>) -> Vec<Position> {
         let (spellings, name) = (&self.catalog.spellings, call.head_name());
-        if spellings.prose_calls.has_call(call) || name.ends_with("Error") || name.ends_with("Exception") {
+        if spellings.prose_calls.has_call(call)
+            || spellings.refusals.has(name)
+            || name.ends_with("Error")
+            || name.ends_with("Exception")
+        {
             standing.call = Some(call);
             // An error's code is no prose.
             return if node.kind() == Kind::String { Vec::new() } else { vec![Position::Value] };

@@ -109,7 +109,7 @@ impl<'a> Search<'_, 'a> {
         let is_base = node.slot() == Slot::Base;
         match touch {
             Touch::Call if node.slot() == Slot::Decorator && node.kind() != Kind::Call => Some(node),
-            Touch::Call => node.parent_as(Slot::Callee),
+            Touch::Call => node.parent_as(Slot::Callee).filter(|&call| !is_pattern(call)),
             Touch::Use => (names_it && !is_base && !node.is_in_type() && !is_import(node)).then_some(node),
             Touch::Annotation => (names_it && node.is_in_type()).then_some(node),
             Touch::Extend => is_base.then_some(node),
@@ -182,6 +182,15 @@ impl<'a> Search<'_, 'a> {
             }
         }
     }
+}
+
+/// Whether what looks like a call takes a value apart.
+fn is_pattern(call: Node) -> bool {
+    let nests =
+        |inner: &Node| inner.parent().is_some_and(|outer| matches!(outer.kind(), Kind::Call | Kind::Or | Kind::List));
+    let whole = call.upward().take(8).find(|inner| !nests(inner)).unwrap_or(call);
+    let owner = whole.parent().map(Node::kind);
+    whole.slot() == Slot::Target && matches!(owner, Some(Kind::Arm | Kind::Binding))
 }
 
 /// Whether a node is part of an import, `require` included.

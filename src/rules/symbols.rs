@@ -2,13 +2,13 @@
 
 use rustc_hash::FxHashMap;
 
-use super::pattern::PatternMap;
+use super::pattern::{PatternMap, last_name};
 use super::vocabulary::Yield;
 use super::{Catalog, PackageId, position};
 use crate::resolve::{Callback, Libraries, Symbol};
 
 /// Paths longer than this come from a loop such as `node = node.parent`.
-const MAX_NAMES: usize = 9;
+const MAX_NAMES: usize = 7;
 const MAX_NAMES_ON_ORIGIN: usize = 4;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -78,10 +78,12 @@ impl Libraries for Symbols {
         }
         let path = format!("{}.{name}", owner.path);
         let limit = if owner.is_on_origin() { MAX_NAMES_ON_ORIGIN } else { MAX_NAMES };
-        let is_wanted = !owner.is_on_origin()
+        // Any module may lie on the way to a known name. Unknown types and their members would only crowd the cells.
+        let is_module = |name: &str| !name.starts_with(char::is_uppercase);
+        let is_wanted = !owner.is_on_origin() && is_module(name) && is_module(last_name(&owner.path))
             || self.knows(name)
             || vocabulary.call_yields.get(&path).next().is_some()
-            || vocabulary.callbacks.get(&path).next().is_some();
+            || vocabulary.symbols.get(&path).next().is_some();
         if !is_wanted || path.split('.').count() > limit {
             return Vec::new();
         }
@@ -121,6 +123,14 @@ impl Libraries for Symbols {
 
     fn knows(&self, name: &str) -> bool {
         self.catalog.vocabulary.names.contains(name)
+    }
+
+    fn is_passed(&self, symbol: Symbol) -> bool {
+        let meaning = self.meaning(symbol);
+        let is_callable = |path| self.catalog.vocabulary.symbols.get(path).next().is_some();
+        meaning.is_origin()
+            || is_callable(&meaning.path)
+            || self.catalog.vocabulary.call_yields.get(&meaning.path).next().is_some()
     }
 
     fn is_notable(&self, literal: &str) -> bool {

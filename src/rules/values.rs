@@ -100,6 +100,9 @@ fn lacks_options<'a>(program: &Program<'a>, hit: &Hit<'a>) -> bool {
 
 /// Whether the code that a method selects produces something, and does not only check and throw.
 fn answers(code: Node) -> bool {
+    if matches!(code.kind(), Kind::Compare(_)) {
+        return false;
+    }
     let thrown: Vec<_> = code.subtree().filter(|node| node.kind() == Kind::Exit).take(8).collect();
     let produces = |node: Node| match node.kind() {
         Kind::Call | Kind::Record | Kind::Return | Kind::Assign | Kind::Function => true,

@@ -95,6 +95,7 @@ impl Vocabulary {
                 self.learn(pattern);
             }
         }
+        matcher.import.iter().for_each(|module| self.learn(module));
         self.imports.extend(matcher.import.iter().map(|module| (module.clone(), matcher.id)));
         matcher.text.iter().for_each(|text| self.texts.entry(text.to_lowercase()).or_default().push(matcher.id));
         matcher.key.iter().for_each(|key| self.keys.entry(key.clone()).or_default().push(matcher.id));

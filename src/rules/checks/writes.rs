@@ -25,7 +25,9 @@ pub fn write_at<'a>(node: Node<'a>, catalog: &Catalog) -> Option<Write<'a>> {
             let (name, idioms) = (node.head_name(), &catalog.idioms);
             let is_keyed = idioms.keyed_writes.has(name) || idioms.unkeyed_writes.has(name);
             let container = node.receiver().filter(|_| is_keyed || catalog.spellings.mutators.has(name))?;
-            let key = node.positional().next().filter(|_| is_keyed);
+            // `set` with one argument fills a cell, which has no key.
+            let has_key = node.positional().count() > 1 || idioms.unkeyed_writes.has(name) || idioms.lookups.has(name);
+            let key = node.positional().next().filter(|_| is_keyed && has_key);
             Some(Write { site: node, container, key, value: node.positional().skip(1).last() })
         }
         _ => None,
