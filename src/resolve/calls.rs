@@ -1,7 +1,7 @@
 //! What happens when a value meets an edge: loads, stores and, above all, calls.
 
 use super::constraints::POSITIONS;
-use super::graph::{BASES, CONSTRUCTOR, Cell, ELEMENTS, Edge, Flow, Packed, RETURNED};
+use super::graph::{BASES, CONSTRUCTOR, Cell, ELEMENTS, Edge, Flow, Held, Packed, RETURNED};
 use super::{Callback, Libraries, Program, Symbol};
 use crate::syntax::{Kind, Node, Slot};
 
@@ -48,12 +48,21 @@ impl<'a> Program<'a> {
     /// Moves values along edges until nothing changes.
     pub fn solve(&mut self, libraries: &mut impl Libraries) {
         self.references.take();
-        while let Some((edge, value)) = self.graph.next_step() {
-            match (edge, value) {
+        while let Some((edge, held)) = self.graph.next_step() {
+            match (edge, held.value) {
+                (Edge::Return(call, function), Packed::Parameter(id)) => {
+                    self.hand_back(self.node(id), self.node(call.0), self.node(function.0))
+                }
+                (Edge::Return(..), Packed::Text(_)) => {}
+                (Edge::Return(..), _) if held.is_lent => {}
+                (Edge::Return(call, _), value) => self.graph.add(call, value),
+                (Edge::Flow(Flow::Passed | Flow::Put, _), Packed::Library(symbol)) if !libraries.is_passed(symbol) => {}
+                (Edge::Flow(flow, to), value) if flow != Flow::Typed || value.symbol().is_none() => {
+                    self.pass(held, flow, to)
+                }
                 (_, Packed::Library(symbol)) => self.library_step(edge, symbol, libraries),
-                (Edge::Flow(flow, to), _) => self.pass(value, flow, to),
                 (Edge::Load(_, to) | Edge::Method(_, to) | Edge::Invoke(to), Packed::Foreign) => {
-                    self.graph.add(to, value)
+                    self.graph.add(to, Packed::Foreign)
                 }
                 (_, Packed::Module(id) | Packed::Class(id) | Packed::Data(id)) => self.object_step(edge, self.node(id)),
                 (_, Packed::Function(id)) => self.function_step(edge, self.node(id)),
@@ -62,8 +71,10 @@ impl<'a> Program<'a> {
         }
     }
 
-    fn pass(&mut self, value: Packed, flow: Flow, to: Cell) {
-        match (flow, value) {
+    fn pass(&mut self, held: Held, flow: Flow, to: Cell) {
+        match (flow, held.value) {
+            (Flow::Passed | Flow::Typed, Packed::Parameter(_)) => return,
+            (Flow::Formatted, Packed::Library(_) | Packed::Parameter(_)) => {}
             (Flow::Formatted, _) | (Flow::Passed | Flow::Typed | Flow::Put, Packed::Text(_)) => return,
             (Flow::Element, Packed::Data(id)) => {
                 let elements = self.graph.field(self.node(id), ELEMENTS);
@@ -71,14 +82,24 @@ impl<'a> Program<'a> {
             }
             _ => {}
         }
-        self.graph.add(to, value);
+        let is_given = flow == Flow::Passed && self.graph.is_node(to) && self.node(to.0).kind() == Kind::Parameter;
+        self.graph.hold(to, Held { is_lent: is_given || held.is_lent && flow != Flow::Passed, ..held });
+    }
+
+    /// A function that returns a parameter gives each caller its own argument back, and not those of the others.
+    fn hand_back(&mut self, parameter: Node<'a>, call: Node<'a>, function: Node<'a>) {
+        if parameter.parent() != Some(function) {
+            // A closure returns what the function around it was given.
+            return self.graph.flow(Cell::of(parameter), Flow::Same, Cell::of(call));
+        }
+        for (argument, _) in pairs(call, function).filter(|&(_, filled)| filled == parameter) {
+            self.graph.flow(Cell::of(argument), Flow::Same, Cell::of(call));
+        }
     }
 
     fn library_step(&mut self, edge: Edge<'a>, symbol: Symbol, libraries: &mut impl Libraries) {
         let (to, results) = match edge {
             Edge::Flow(Flow::Typed, to) => (to, libraries.typed(symbol, "")),
-            Edge::Flow(Flow::Passed | Flow::Put, _) if !libraries.is_passed(symbol) => return,
-            Edge::Flow(_, to) => return self.graph.add(to, Packed::Library(symbol)),
             Edge::Generic(argument, to) => (to, libraries.typed(symbol, argument)),
             Edge::Load(name, to) | Edge::Method(name, to) => (to, libraries.member(symbol, name)),
             Edge::Inherit(name, to) if libraries.knows(name) => (to, libraries.member(symbol, name)),
@@ -203,8 +224,11 @@ impl<'a> Program<'a> {
     fn function_step(&mut self, edge: Edge<'a>, function: Node<'a>) {
         match edge {
             Edge::Invoke(call) => {
-                self.pass_arguments(self.node(call.0), function);
-                self.function_step(Edge::Collect(call), function);
+                for (argument, parameter) in pairs(self.node(call.0), function) {
+                    self.graph.flow(Cell::of(argument), Flow::Passed, Cell::of(parameter));
+                }
+                let returned = self.graph.field(function, RETURNED);
+                self.graph.connect(returned, Edge::Return(call, Cell::of(function)));
             }
             Edge::Collect(to) => {
                 let returned = self.graph.field(function, RETURNED);
@@ -218,23 +242,20 @@ impl<'a> Program<'a> {
             _ => {}
         }
     }
+}
 
-    fn pass_arguments(&mut self, call: Node<'a>, function: Node<'a>) {
-        let parameters = || function.all(Slot::Parameter);
-        // `Base.method(self, x)` spells out the receiver, which is no parameter here.
-        let spells_receiver = call.positional().next().is_some_and(|first| first.kind() == Kind::This)
-            && call.positional().count() > parameters().count();
-        let given =
-            call.positional().skip(usize::from(spells_receiver)).take_while(|argument| argument.kind() != Kind::Spread);
-        for (argument, parameter) in given.zip(parameters()) {
-            self.graph.flow(Cell::of(argument), Flow::Passed, Cell::of(parameter));
-        }
-        for argument in call.all(Slot::Argument).filter(|argument| argument.kind() == Kind::Entry) {
+/// Each argument of a call, with the parameter that it fills.
+fn pairs<'a>(call: Node<'a>, function: Node<'a>) -> impl Iterator<Item = (Node<'a>, Node<'a>)> {
+    let parameters = move || function.all(Slot::Parameter);
+    // `Base.method(self, x)` spells out the receiver, which is no parameter here.
+    let spells_receiver = call.positional().next().is_some_and(|first| first.kind() == Kind::This)
+        && call.positional().count() > parameters().count();
+    let given = call.positional().skip(usize::from(spells_receiver));
+    let named =
+        call.all(Slot::Argument).filter(|argument| argument.kind() == Kind::Entry).filter_map(move |argument| {
             let is_named =
                 |parameter: &Node| parameter.child(Slot::Target).is_some_and(|name| name.name() == argument.name());
-            if let Some(parameter) = parameters().find(is_named) {
-                self.graph.flow(Cell::of(argument.unnamed()), Flow::Passed, Cell::of(parameter));
-            }
-        }
-    }
+            Some((argument.unnamed(), parameters().find(is_named)?))
+        });
+    given.take_while(|argument| argument.kind() != Kind::Spread).zip(parameters()).chain(named)
 }

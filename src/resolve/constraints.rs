@@ -203,6 +203,9 @@ impl<'a> Program<'a> {
     }
 
     fn function(&mut self, node: Node<'a>) {
+        for parameter in node.all(Slot::Parameter) {
+            self.graph.add(Cell::of(parameter), Packed::Parameter(parameter.id() as u32));
+        }
         let returned = self.graph.field(node, RETURNED);
         self.each(node, Slot::Type, Edge::Flow(Flow::Typed, returned));
         self.each(node, Slot::Body, Edge::Flow(Flow::Same, returned));

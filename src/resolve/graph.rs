@@ -38,6 +38,16 @@ pub enum Packed {
     Text(u32),
     Library(Symbol),
     Foreign,
+    /// Stands for whatever a parameter is given, to show whether its function returns that.
+    Parameter(u32),
+}
+
+/// A value in a cell.
+#[derive(Clone, Copy, Debug)]
+pub struct Held {
+    pub value: Packed,
+    /// It came from one of the function's callers, and must not be returned to the others.
+    pub is_lent: bool,
 }
 
 impl Packed {
@@ -59,8 +69,9 @@ impl Packed {
     /// A cell that is this full takes no more values of the kind. The likelier a kind leads to a use, the more.
     fn crowd(self) -> usize {
         match self {
-            Self::Data(_) | Self::Text(_) => 16,
-            Self::Class(_) | Self::Function(_) | Self::Foreign => 96,
+            Self::Data(_) | Self::Text(_) => 12,
+            Self::Class(_) => 20,
+            Self::Function(_) | Self::Foreign | Self::Parameter(_) => 96,
             Self::Module(_) | Self::Library(_) => 1024,
         }
     }
@@ -100,6 +111,8 @@ pub enum Edge<'a> {
     Fill(usize, Cell),
     /// The value is a function whose result goes to the cell.
     Collect(Cell),
+    /// The value is returned by the function that is the second cell, to the call that is the first.
+    Return(Cell, Cell),
     /// The value is a base of this class.
     Extend(Cell),
     /// The value is the type that this `impl` is for.
@@ -111,21 +124,23 @@ struct Heads {
     value: u32,
     edge: u32,
     inflow: u32,
+    /// Whether it outlasts a call: a field of an object, or a variable of a module.
+    lasts: bool,
 }
 
-const EMPTY: Heads = Heads { value: END, edge: END, inflow: END };
+const EMPTY: Heads = Heads { value: END, edge: END, inflow: END, lasts: false };
 
 pub struct Graph<'a> {
     node_count: usize,
     heads: Vec<Heads>,
-    values: Vec<(Packed, u32)>,
+    values: Vec<(Held, u32)>,
     edges: Vec<(Edge<'a>, u32)>,
     inflows: Vec<((Flow, Cell), u32)>,
     fields: FxHashMap<(u32, &'a str), Cell>,
     /// The owner and name of each cell after the nodes.
     field_names: Vec<(u32, &'a str)>,
     inherited: FxHashSet<(Cell, &'a str, Cell)>,
-    pending: VecDeque<(u32, Packed)>,
+    pending: VecDeque<(u32, Held)>,
     steps_left: usize,
     pub cut_short: std::cell::Cell<bool>,
 }
@@ -162,7 +177,8 @@ impl<'a> Graph<'a> {
     pub fn field(&mut self, owner: Node, name: &'a str) -> Cell {
         let key = (owner.id() as u32, name);
         *self.fields.entry(key).or_insert_with(|| {
-            self.heads.push(EMPTY);
+            let lasts = matches!(owner.kind(), Kind::Module | Kind::Class | Kind::Impl | Kind::Record);
+            self.heads.push(Heads { lasts, ..EMPTY });
             self.field_names.push(key);
             Cell(self.heads.len() as u32 - 1)
         })
@@ -190,7 +206,7 @@ impl<'a> Graph<'a> {
     }
 
     pub fn values(&self, cell: Cell) -> impl Iterator<Item = Packed> {
-        walk(&self.values, self.heads[cell.0 as usize].value).map(|(_, value)| value)
+        walk(&self.values, self.heads[cell.0 as usize].value).map(|(_, held)| held.value)
     }
 
     pub fn inflows(&self, cell: Cell) -> impl Iterator<Item = (Flow, Cell)> {
@@ -198,25 +214,35 @@ impl<'a> Graph<'a> {
     }
 
     pub fn add(&mut self, cell: Cell, value: Packed) {
-        let mut count = 0;
-        for held in self.values(cell).take(value.crowd()) {
-            if held == value {
-                return;
-            }
-            count += 1;
-        }
-        if count == value.crowd() {
-            *self.cut_short.get_mut() |= matches!(value, Packed::Module(_) | Packed::Library(_));
+        self.hold(cell, Held { value, is_lent: false });
+    }
+
+    pub fn hold(&mut self, cell: Cell, Held { value, is_lent }: Held) {
+        let heads = &mut self.heads[cell.0 as usize];
+        if heads.lasts && matches!(value, Packed::Parameter(_)) {
             return;
         }
-        let heads = &mut self.heads[cell.0 as usize];
-        link(&mut self.values, &mut heads.value, value);
-        self.pending.extend(walk(&self.edges, heads.edge).map(|(edge, _)| (edge, value)));
+        let held = Held { value, is_lent: is_lent && !heads.lasts };
+        let mut count = 0;
+        let mut nearest = walk(&self.values, heads.value).take(value.crowd()).inspect(|_| count += 1);
+        let same = nearest.find(|(_, other)| other.value == value);
+        drop(nearest);
+        match same {
+            Some((index, other)) if other.is_lent && !held.is_lent => self.values[index as usize].0 = held,
+            Some(_) => return,
+            None if count == value.crowd() => {
+                *self.cut_short.get_mut() |= matches!(value, Packed::Module(_) | Packed::Library(_));
+                return;
+            }
+            None => link(&mut self.values, &mut heads.value, held),
+        }
+        self.pending.extend(walk(&self.edges, heads.edge).map(|(edge, _)| (edge, held)));
     }
 
     pub fn connect(&mut self, from: Cell, edge: Edge<'a>) {
         match edge {
             Edge::Flow(flow, to) => link(&mut self.inflows, &mut self.heads[to.0 as usize].inflow, (flow, from)),
+            Edge::Return(to, _) => link(&mut self.inflows, &mut self.heads[to.0 as usize].inflow, (Flow::Passed, from)),
             // Glob imports may form a cycle.
             Edge::Inherit(name, to) if !self.inherited.insert((from, name, to)) => return,
             _ => {}
@@ -231,7 +257,7 @@ impl<'a> Graph<'a> {
     }
 
     /// An edge and a value that have not met yet. Each pair comes once.
-    pub fn next_step(&mut self) -> Option<(Edge<'a>, Packed)> {
+    pub fn next_step(&mut self) -> Option<(Edge<'a>, Held)> {
         if self.pending.len() > self.steps_left {
             self.cut_short.set(true);
             self.pending.truncate(self.steps_left);

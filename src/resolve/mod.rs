@@ -130,7 +130,7 @@ impl<'a> Program<'a> {
     }
 
     pub fn values(&self, node: Node<'a>) -> impl Iterator<Item = Value<'a>> {
-        self.graph.values(Cell::of(node)).map(|value| self.unpack(value))
+        self.graph.values(Cell::of(node)).filter_map(|value| self.unpack(value))
     }
 
     pub fn symbols(&self, node: Node<'a>) -> impl Iterator<Item = Symbol> {
@@ -165,7 +165,7 @@ impl<'a> Program<'a> {
             for value in self.graph.find_field(owner, graph::BASES).into_iter().flat_map(|cell| self.graph.values(cell))
             {
                 match self.unpack(value) {
-                    Value::Object(base) if !found.contains(&base) => found.push(base),
+                    Some(Value::Object(base)) if !found.contains(&base) => found.push(base),
                     _ => {}
                 }
             }
@@ -198,13 +198,14 @@ impl<'a> Program<'a> {
         self.roots[file].by_id(id as usize)
     }
 
-    fn unpack(&self, value: Packed) -> Value<'a> {
-        match value {
+    fn unpack(&self, value: Packed) -> Option<Value<'a>> {
+        Some(match value {
             Packed::Module(id) | Packed::Class(id) | Packed::Data(id) => Value::Object(self.node(id)),
             Packed::Function(id) => Value::Function(self.node(id)),
             Packed::Text(id) => Value::Text(self.node(id)),
             Packed::Library(symbol) => Value::Library(symbol),
             Packed::Foreign => Value::Foreign,
-        }
+            Packed::Parameter(_) => return None,
+        })
     }
 }

@@ -1,5 +1,7 @@
 //! Walks edges backward: which expressions give this one its value, and which variable or field holds it.
 
+use std::collections::VecDeque;
+
 use rustc_hash::FxHashSet;
 
 use super::graph::{Cell, Flow, Packed, RETURNED};
@@ -62,6 +64,36 @@ impl<'a> Program<'a> {
     pub fn sources(&self, node: Node<'a>) -> Vec<Node<'a>> {
         let found = self.nodes_behind(node, |flow| matches!(flow, Flow::Same | Flow::Passed));
         found.into_iter().filter_map(|(node, is_last)| is_last.then_some(node)).collect()
+    }
+
+    /// How many calls, fields, containers and strings a value passes through, at the least, on its way to a node.
+    pub fn distance(&self, node: Node<'a>, symbol: Symbol) -> usize {
+        let has_it = |cell| self.graph.values(cell).any(|value| value == Packed::Library(symbol));
+        let (mut queue, mut seen) = (VecDeque::from([(Cell::of(node), 0)]), FxHashSet::default());
+        let mut farthest = 0;
+        while let Some((cell, steps)) = queue.pop_front().filter(|_| seen.len() < MAX_VISITS) {
+            farthest = steps;
+            if !seen.insert(cell) {
+                continue;
+            }
+            let sources: Vec<_> =
+                self.graph.inflows(cell).filter(|&(_, source)| has_it(source)).take(MAX_VISITS).collect();
+            if sources.is_empty() {
+                break;
+            }
+            // A closure's parameter is no further away than a local variable.
+            let in_closure = |cell: Cell| {
+                self.graph.is_node(cell) && self.node(cell.0).function().is_some_and(|it| it.name().is_empty())
+            };
+            let is_field = self.holder(cell).is_some_and(|holder| holder.owner.kind().is_class());
+            for (flow, source) in sources {
+                let crosses = is_field
+                    || matches!(flow, Flow::Put | Flow::Formatted)
+                    || flow == Flow::Passed && !in_closure(cell);
+                if crosses { queue.push_back((source, steps + 1)) } else { queue.push_front((source, steps)) }
+            }
+        }
+        if seen.len() < MAX_VISITS { farthest } else { usize::MAX }
     }
 
     /// Whether a node only ever has the value of literals.

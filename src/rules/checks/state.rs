@@ -16,6 +16,9 @@ const CALL_DEPTH: usize = 3;
 /// How many handlers are compared for the state that they share.
 const MAX_HANDLERS: usize = 200;
 
+/// In a large program a string that is formatted and stored here and there ends up everywhere. Real keys took up to 5.
+const MAX_KEY_DISTANCE: usize = 7;
+
 fn all_writes<'a>(search: &Search<'_, 'a>) -> impl Iterator<Item = Write<'a>> {
     search.program.nodes().filter_map(|node| write_at(node, search.catalog))
 }
@@ -70,7 +73,10 @@ pub fn keyed<'a>(matcher: &'static Matcher, search: &Search<'_, 'a>) -> Vec<Hit<
     let meaning = |key: Node<'a>| {
         let inherited =
             program.objects(key).filter(|object| object.kind().is_class()).flat_map(|class| program.inherited(class));
-        let mut meanings = program.symbols(key).chain(inherited).map(|symbol| search.symbols.meaning(symbol));
+        let is_wanted = |&symbol: &_| matcher.origin.contains(&search.symbols.meaning(symbol).path);
+        let own =
+            program.symbols(key).filter(is_wanted).filter(|&symbol| program.distance(key, symbol) <= MAX_KEY_DISTANCE);
+        let mut meanings = own.chain(inherited).map(|symbol| search.symbols.meaning(symbol));
         meanings.find(|meaning| matcher.origin.contains(&meaning.path))
     };
     let is_keyed = |write: &Write<'a>| {
