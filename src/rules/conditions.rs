@@ -5,8 +5,9 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashMap;
 
 use super::matcher::{Condition, Within};
-use super::position::{Position, Standing, has_word};
+use super::position::{Position, Standing};
 use super::search::{Search, is_sent, nearby};
+use super::words::has_word;
 use super::{Hit, PackageId};
 use crate::resolve::Reach;
 use crate::syntax::{Kind, Node, Slot};

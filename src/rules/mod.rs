@@ -21,6 +21,7 @@ mod symbols;
 mod terms;
 mod values;
 mod vocabulary;
+mod words;
 
 pub use catalog::{Catalog, Rule};
 pub use checklist::{ItemSpec, ManualWhile};

@@ -1,10 +1,10 @@
 //! One pass over the trees that finds the candidates of every matcher.
 
 use super::pattern::last_name;
-use super::position::{self, Position, Positions, Standing};
+use super::position::{Position, Positions, Standing};
 use super::symbols::Meaning;
 use super::vocabulary::Touch;
-use super::{Catalog, Confidence, Hit, Matcher, PackageId, Symbols, values};
+use super::{Catalog, Confidence, Hit, Matcher, PackageId, Symbols, values, words};
 use crate::project::Language;
 use crate::resolve::Program;
 use crate::syntax::{Kind, Node, Slot};
@@ -158,7 +158,7 @@ impl<'a> Search<'_, 'a> {
         let is_constant = matches!(node.kind(), Kind::Name | Kind::Member);
         let mut standing = None;
         let own = self.program.texts(node).map(Node::name);
-        for (word, inner) in own.flat_map(position::words) {
+        for (word, inner) in own.flat_map(words::of_literal) {
             let Some(ids) = self.catalog.vocabulary.texts.get(&*word) else { continue };
             if is_constant && standing.is_none() && !self.names_constant(node) {
                 return;

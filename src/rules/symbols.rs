@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::pattern::{PatternMap, last_name};
 use super::vocabulary::Yield;
-use super::{Catalog, PackageId, position};
+use super::{Catalog, PackageId, words};
 use crate::resolve::{Callback, Libraries, Symbol};
 
 /// Paths longer than this come from a loop such as `node = node.parent`.
@@ -134,6 +134,6 @@ impl Libraries for Symbols {
     }
 
     fn is_notable(&self, literal: &str) -> bool {
-        position::words(literal).any(|(word, _)| self.catalog.vocabulary.texts.contains_key(&*word))
+        words::of_literal(literal).any(|(word, _)| self.catalog.vocabulary.texts.contains_key(&*word))
     }
 }

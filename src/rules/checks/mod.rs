@@ -1,6 +1,9 @@
 //! The named checks: what a matcher cannot say as data. Their names and wording still come from `rules/`.
 
+mod factory;
 mod headers;
+mod keyed;
+mod process;
 mod routes;
 mod state;
 mod wrappers;
@@ -19,9 +22,9 @@ pub fn run<'a>(matcher: &'static Matcher, search: &Search<'_, 'a>, settled: &Set
         return Vec::new();
     }
     match check {
-        Check::KeyedContainer => state::keyed(matcher, search),
-        Check::FactoryState => state::of_factories(matcher, search, &hits_of(&matcher.of)),
-        Check::ProcessState => state::of_process(matcher, search, &hits_of(&matcher.of)),
+        Check::KeyedContainer => keyed::containers(matcher, search),
+        Check::FactoryState => factory::state(matcher, search, &hits_of(&matcher.of)),
+        Check::ProcessState => process::state(matcher, search, &hits_of(&matcher.of)),
         Check::GetRoute => routes::for_get(matcher, search, &hits_of("get-method")),
         Check::HeaderList => headers::incomplete(matcher, search, &hits_of(&matcher.of)),
         Check::Wrapper => wrappers::calls(matcher, search, &hits_of(&matcher.name)),

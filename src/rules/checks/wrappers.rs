@@ -2,8 +2,8 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::rules::position::has_word;
 use crate::rules::search::Search;
+use crate::rules::words::has_word;
 use crate::rules::{Confidence, Hit, Matcher};
 use crate::syntax::{Kind, Node, Slot};
 
