@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::Refusal;
 use super::tree::{Data, Kind, Slot, Tree};
+use super::{Refusal, aliases};
 
 /// The deepest tree that is accepted, so that later stages may recurse. Real code stays below 100.
 pub const MAX_DEPTH: usize = 1_000;
@@ -40,6 +40,7 @@ impl Builder {
             errors: 0,
             made_up_names: String::new(),
             nodes: Vec::new(),
+            aliases: Vec::new(),
             file: 0,
             first_id: 0,
         };
@@ -94,12 +95,22 @@ impl Builder {
         self.leaf(kind, slot, span.clone(), Label::At(span));
     }
 
+    /// A number with a sign, which may stand apart from its digits.
+    pub fn signed(&mut self, slot: Slot, span: Range<usize>, sign: &str, digits: &str) {
+        match span.len() == sign.len() + digits.len() {
+            true => self.word(Kind::Number, slot, span),
+            false => self.leaf(Kind::Number, slot, span, Label::MadeUp(&[sign, digits].concat())),
+        }
+    }
+
     pub fn finish(mut self, text: String) -> Result<Tree, Refusal> {
         if self.too_deep {
             return Err(Refusal::TooDeep);
         }
         self.close();
         self.tree.nodes.shrink_to_fit();
-        Ok(Tree { text, ..self.tree })
+        let mut tree = Tree { text, ..self.tree };
+        tree.aliases = aliases::find(tree.root());
+        Ok(tree)
     }
 }

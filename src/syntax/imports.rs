@@ -160,3 +160,61 @@ fn rust_candidates<'p>(
             .collect(),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::project::{Walk, discover};
+
+    /// The likeliest of `files` that an import in the first of them means.
+    fn target(files: &[&str], specifier: &str) -> Option<String> {
+        let folder = tempfile::Builder::new().prefix("audit").tempdir().unwrap();
+        let root = folder.path().canonicalize().unwrap();
+        for file in files.iter().map(|file| root.join(file)) {
+            std::fs::create_dir_all(file.parent().unwrap()).unwrap();
+            std::fs::write(file, "").unwrap();
+        }
+        let mut project = discover(&Walk { paths: vec![root.clone()], ..Walk::default() }).unwrap();
+        project.packages[0].aliases.push(("@/".to_owned(), root.join("src")));
+        let (package, importer) = (&project.packages[0], root.join(files[0]));
+        let siblings = |name: &str| ["@org/own", "own"].contains(&name).then_some(package);
+        let candidates = import_candidates(package, &importer, specifier, &siblings, &Path::exists);
+        let found = candidates.into_iter().find(|candidate| candidate.is_file())?;
+        files.iter().find(|file| root.join(file) == found).map(|file| file.to_string())
+    }
+
+    fn assert_targets(files: &[&str], cases: &[(&str, &str)]) {
+        for &(specifier, file) in cases {
+            assert_eq!(target(files, specifier).unwrap_or_default(), file, "{specifier}");
+        }
+    }
+
+    #[test]
+    fn typescript_finds_sources_indexes_aliases_and_siblings() {
+        let files = ["src/a/b.ts", "src/a/c.ts", "src/d/index.js", "src/e.f.ts"];
+        assert_targets(&files, &[("./c.js", files[1]), ("../d", files[2]), ("../e.f", files[3]), ("c", "")]);
+        assert_targets(&files, &[("@/a/c", files[1]), ("@org/own/d", files[2])]);
+    }
+
+    #[test]
+    fn python_finds_relative_and_absolute_modules_but_no_neighbour_by_its_bare_name() {
+        let files = ["src/a/b.py", "src/a/__init__.py", "src/a/c.py", "src/d.py"];
+        assert_targets(&files, &[(".", files[1]), (".c", files[2]), ("..d", files[3]), ("a.c", files[2]), ("c", "")]);
+    }
+
+    #[test]
+    fn rust_finds_children_parents_and_roots() {
+        let files = ["src/a/b.rs", "src/a/b/c.rs", "src/a/mod.rs", "src/lib.rs"];
+        assert_targets(&files, &[(THIS_MODULE, files[0]), ("::mod::c", files[1]), (PARENT_MODULE, files[2])]);
+        assert_targets(&files, &[(CRATE_ROOT, files[3]), ("own", files[3]), ("serde", "")]);
+        assert_eq!(alternative_import(CRATE_ROOT, Path::new("src/lib.rs")), Some("src/main.rs".into()));
+    }
+
+    #[test]
+    fn a_library_path_is_dotted_and_needs_the_whole_name() {
+        assert_eq!(library_path("@a/b/c/d.js", "@a/b").as_deref(), Some("c.d"));
+        assert_eq!(library_path("npm:@a/b@1.2/c", "@a/b").as_deref(), Some("c"));
+        assert_eq!(library_path("a", "a").as_deref(), Some(""));
+        assert_eq!(library_path("a_b.c", "a"), None);
+    }
+}

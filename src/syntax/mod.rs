@@ -1,5 +1,7 @@
 //! Lowers TypeScript, JavaScript, Python and Rust into one small tree. Knows nothing of MCP.
+#![allow(unexpected_cfgs, reason = "cargo fuzz sets `fuzzing`")]
 
+mod aliases;
 mod builder;
 mod concrete;
 mod imports;
@@ -7,7 +9,12 @@ mod python;
 pub mod rewrite;
 mod rust;
 mod skim;
+#[cfg(any(test, fuzzing))]
+pub mod soundness;
+#[cfg(test)]
+mod tests;
 mod tree;
+mod trivia;
 mod typescript;
 
 use std::fmt;

@@ -91,7 +91,9 @@ impl Lowering for Python<'_> {
             "interpolation" => self.lower_field(node, "expression", slot),
             "integer" => self.out.word(Kind::Number, slot, range),
             "unary_operator" if node.field("argument").is_some_and(|argument| argument.kind() == "integer") => {
-                self.out.word(Kind::Number, slot, range);
+                let [sign, digits] =
+                    ["operator", "argument"].map(|it| node.field(it).map_or("", |it| it.text(self.text)));
+                self.out.signed(slot, range, sign, digits);
             }
             "true" => self.out.leaf(Kind::True, slot, range, Label::None),
             "false" => self.out.leaf(Kind::False, slot, range, Label::None),
@@ -189,7 +191,9 @@ impl Lowering for Python<'_> {
                 self.lower_field(node, "consequence", Slot::Body);
                 self.out.close();
             }
-            "case_pattern" if node.text(self.text).starts_with('-') => self.out.word(Kind::Number, slot, range),
+            "case_pattern" if node.text(self.text).starts_with('-') => {
+                self.out.signed(slot, range, "-", node.text(self.text)[1..].trim_start());
+            }
             "case_pattern" => self.lower_children(node, slot),
             "union_pattern" => self.group(Kind::Or, node, slot, Slot::Item),
             "try_statement" => {

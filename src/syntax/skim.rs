@@ -5,6 +5,7 @@ use std::path::Path;
 use memchr::memmem;
 
 use super::imports::CHILD_MODULE;
+use super::trivia;
 use crate::project::Language;
 
 /// No import statement is longer.
@@ -31,7 +32,7 @@ pub fn skim_imports(language: Language, text: &str) -> String {
     match language {
         Language::TypeScript => {
             for (_, rest) in ["from", "import", "require"].into_iter().flat_map(places) {
-                let quoted = rest.trim_start_matches([' ', '(', '\n', '\r', '\t']).strip_prefix(['"', '\'']);
+                let quoted = trivia::skip(trivia::skip(rest).trim_start_matches('(')).strip_prefix(['"', '\'']);
                 quoted.and_then(|rest| rest.split(['"', '\'', '\n']).next()).into_iter().for_each(|name| add(&[name]));
             }
         }
@@ -43,9 +44,7 @@ pub fn skim_imports(language: Language, text: &str) -> String {
                 if module.is_none() && !before.is_empty() {
                     continue;
                 }
-                let names = rest.strip_prefix('(').map_or(rest.split('\n').next(), |inside| inside.split(')').next());
-                let names =
-                    names.unwrap_or_default().split([',', '\n']).filter_map(|entry| entry.split_whitespace().next());
+                let names = python_names(rest);
                 let dot = if module.is_none_or(|module| module.ends_with('.')) { "" } else { "." };
                 module.into_iter().for_each(|module| add(&[module]));
                 names.for_each(|name| add(&[module.unwrap_or_default(), dot, name]));
@@ -56,13 +55,24 @@ pub fn skim_imports(language: Language, text: &str) -> String {
             for (_, rest) in places("mod ") {
                 let name =
                     rest.split(|letter: char| !letter.is_alphanumeric() && letter != '_').next().unwrap_or_default();
-                if rest[name.len()..].starts_with(';') {
+                if trivia::skip(&rest[name.len()..]).starts_with(';') {
                     add(&[CHILD_MODULE, name]);
                 }
             }
         }
     }
     found
+}
+
+/// The names after Python's `import`: those on its line, or else in its brackets, where comments may stand among them.
+fn python_names(after: &str) -> impl Iterator<Item = &str> {
+    let (list, mut has_ended) = (after.trim_start_matches(' ').strip_prefix('('), false);
+    let lines = list.unwrap_or(after).split('\n').map_while(move |line| {
+        let code = line.split('#').next().filter(|_| !has_ended)?;
+        has_ended = list.is_none() || code.contains(')');
+        code.split(')').next()
+    });
+    lines.flat_map(|code| code.split(',')).filter_map(|entry| entry.split_whitespace().next())
 }
 
 /// The last name of a specifier, without a file extension. Empty for `.`, `..` and the like.
@@ -97,5 +107,12 @@ mod tests {
             "a.b c . .e"
         );
         assert_eq!(skim(Language::Rust, "pub mod a;\nmod b { }"), "::mod::a");
+    }
+
+    #[test]
+    fn comments_hide_no_import() {
+        assert_eq!(skim_imports(Language::TypeScript, "import(/* chunk: 'a' */ './b')"), "./b\n");
+        assert_eq!(skim_imports(Language::Python, "from . import (  # old (v1), c\n  a,\n  b)\nd"), ".\n.a\n.b\n");
+        assert_eq!(skim_imports(Language::Rust, "mod a /* b */ ;"), "::mod::a\n");
     }
 }

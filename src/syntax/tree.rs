@@ -165,6 +165,8 @@ pub struct Tree {
     pub errors: usize,
     pub(super) made_up_names: String,
     pub(super) nodes: Vec<Data>,
+    /// The index of each use of an import alias, in order, with that of the name which was imported.
+    pub(super) aliases: Vec<(u32, u32)>,
     pub(super) file: usize,
     pub(super) first_id: usize,
 }
@@ -302,12 +304,15 @@ impl<'a> Node<'a> {
         self.all(Slot::Argument).filter(|argument| argument.kind() != Kind::Entry)
     }
 
-    /// The last name of what a call calls, or of a generic type.
+    /// The last name of what a call calls, or of a generic type. An import alias gives the name that it stands for.
     pub fn head_name(self) -> &'a str {
         match self.kind() {
             Kind::Call | Kind::Record => self.child(Slot::Callee).map_or("", Self::head_name),
             Kind::Index => self.child(Slot::Object).map_or("", Self::head_name),
-            _ => self.name(),
+            _ => match self.tree.aliases.binary_search_by_key(&self.index, |&(alias, _)| alias) {
+                Ok(found) => self.at(self.tree.aliases[found].1).name(),
+                Err(_) => self.name(),
+            },
         }
     }
 

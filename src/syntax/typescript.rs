@@ -4,11 +4,11 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::LazyLock;
 
-use super::Refusal;
 use super::builder::{Builder, Label};
 use super::concrete::{Concrete, Grammar, Lowering, label_of};
 use super::imports::THIS_MODULE;
 use super::tree::{Kind, Slot};
+use super::{Refusal, trivia};
 
 static TYPESCRIPT: LazyLock<Grammar> = LazyLock::new(|| Grammar::new(tree_sitter_typescript::LANGUAGE_TYPESCRIPT));
 static TSX: LazyLock<Grammar> = LazyLock::new(|| Grammar::new(tree_sitter_typescript::LANGUAGE_TSX));
@@ -87,7 +87,7 @@ impl Lowering for TypeScript<'_> {
                 self.lower_children(node, slot);
             }
             "as_expression" | "satisfies_expression" | "type_assertion" => self.cast(node, slot),
-            "member_expression" | "nested_identifier" if node.text(self.text) == "module.exports" => {
+            "member_expression" | "nested_identifier" if self.is_module_exports(node) => {
                 self.out.leaf(Kind::Import, slot, range, Label::MadeUp(THIS_MODULE));
             }
             "member_expression" | "nested_identifier" => {
@@ -182,7 +182,7 @@ impl Lowering for TypeScript<'_> {
             "yield_expression" => self.group(Kind::Yield, node, slot, Slot::Value),
             "throw_statement" | "continue_statement" => self.group(Kind::Exit, node, slot, Slot::Value),
 
-            "escape_sequence" | "type_parameters" | "function_signature" | "empty_statement" => {}
+            "escape_sequence" | "type_parameters" | "function_signature" | "empty_statement" | "const" | "let" => {}
             "literal_type" | "regex" => self.out.leaf(Kind::Other, slot, range, Label::None),
             _ => self.group(Kind::Other, node, slot, Slot::Item),
         }
@@ -195,6 +195,17 @@ impl TypeScript<'_> {
             "exports" => self.out.leaf(Kind::Import, slot, node.range(), Label::MadeUp(THIS_MODULE)),
             _ => self.out.word(Kind::Name, slot, node.range()),
         }
+    }
+
+    /// Whether a keyword, which the grammar gives no node, stands in `node` before `part`.
+    fn has_keyword(&self, node: Concrete, part: Concrete, keyword: &str) -> bool {
+        let before = self.text.get(node.range().start..part.range().start).unwrap_or_default();
+        trivia::words(before).any(|word| word == keyword)
+    }
+
+    fn is_module_exports(&self, node: Concrete) -> bool {
+        let is = |field, name| node.field(field).is_some_and(|part| part.text(self.text) == name);
+        is("object", "module") && is("property", "exports")
     }
 
     /// The `b` of the type `A["b"]`.
@@ -217,10 +228,10 @@ impl TypeScript<'_> {
     }
 
     fn unary(&mut self, node: Concrete, slot: Slot) {
-        let argument = node.field("argument").map_or("", Concrete::kind);
+        let (argument, text) = node.field("argument").map_or(("", ""), |it| (it.kind(), it.text(self.text)));
         match node.field("operator").map_or("", Concrete::kind) {
             "!" => self.shaped(Kind::Not, node, slot, Label::None, &[("argument", Slot::Value)]),
-            "-" if argument == "number" => self.out.word(Kind::Number, slot, node.range()),
+            "-" if argument == "number" => self.out.signed(slot, node.range(), "-", text),
             "void" if argument == "number" => self.out.leaf(Kind::Null, slot, node.range(), Label::None),
             _ => self.shaped(Kind::Other, node, slot, Label::None, &[("argument", Slot::Item)]),
         }
@@ -314,7 +325,7 @@ impl TypeScript<'_> {
         } else if let Some(declaration) = node.field("declaration") {
             self.lower_field(node, "decorator", Slot::Statement);
             self.lower(declaration, Slot::Statement);
-            if self.text.get(node.range().start..declaration.range().start).is_some_and(|s| s.contains("default")) {
+            if self.has_keyword(node, declaration, "default") {
                 self.open_use(declaration, Label::MadeUp("default"));
                 self.lower_field(declaration, "name", Slot::Value);
                 self.out.close();
@@ -333,7 +344,7 @@ impl TypeScript<'_> {
 
     fn assignment(&mut self, node: Concrete, slot: Slot) {
         let Some(left) = node.field("left") else { return };
-        if left.text(self.text) == "module.exports" {
+        if self.is_module_exports(left) {
             self.default_export(node, node.field("right"));
             self.out.open(Kind::Glob, Slot::Statement, left.range(), Label::None);
             self.out.leaf(Kind::Name, Slot::Value, left.range(), Label::MadeUp("default"));
@@ -419,10 +430,9 @@ impl TypeScript<'_> {
 
     fn function(&mut self, node: Concrete, slot: Slot) {
         let name = node.field("name");
-        let modifiers = name.and_then(|name| self.text.get(node.range().start..name.range().start)).unwrap_or_default();
         let kind = match name.map(|name| name.text(self.text)) {
             Some("constructor") => Kind::Constructor,
-            _ if modifiers.split_whitespace().any(|word| word == "get") => Kind::Getter,
+            _ if name.is_some_and(|name| self.has_keyword(node, name, "get")) => Kind::Getter,
             _ => Kind::Function,
         };
         self.out.open(kind, slot, node.range(), property_label(name));

@@ -1,11 +1,14 @@
 //! Lowers Rust statements and expressions.
 
+use std::ops::Range;
+
 use proc_macro2::Span;
 use syn::{BinOp, Block, Expr, Lit, Stmt, UnOp};
 
 use super::Rust;
 use crate::syntax::builder::Label;
 use crate::syntax::tree::{Comparison, Kind, Slot};
+use crate::syntax::trivia;
 
 impl Rust<'_> {
     pub(super) fn block(&mut self, block: &Block, slot: Slot) {
@@ -161,7 +164,7 @@ impl Rust<'_> {
         match (&unary.op, &*unary.expr) {
             (UnOp::Not(bang), inner) => self.with_value(Kind::Not, slot, bang.span, Some(inner)),
             (UnOp::Neg(minus), Expr::Lit(number)) => {
-                self.out.word(Kind::Number, slot, self.at(minus.span).start..self.at(number.lit.span()).end);
+                self.number(self.at(minus.span).start..self.at(number.lit.span()).end, slot);
             }
             // `*guard = value` changes what the variable points at, and not the variable.
             (_, inner) if slot == Slot::Target => self.node(Kind::Index, slot, |this| this.expr(inner, Slot::Object)),
@@ -192,18 +195,29 @@ impl Rust<'_> {
             Lit::Bool(flag) => {
                 self.spanning(if flag.value { Kind::True } else { Kind::False }, slot, flag.span, |_| {})
             }
-            Lit::Int(_) => self.word(Kind::Number, slot, literal.span()),
+            Lit::Int(_) => self.number(self.at(literal.span()), slot),
             _ => self.spanning(Kind::Other, slot, literal.span(), |_| {}),
         }
     }
 
+    fn number(&mut self, bytes: Range<usize>, slot: Slot) {
+        match self.text.get(bytes.clone()).and_then(|text| text.strip_prefix('-')) {
+            Some(digits) => self.out.signed(slot, bytes, "-", trivia::skip(digits)),
+            None => self.out.word(Kind::Number, slot, bytes),
+        }
+    }
+
     pub(super) fn string(&mut self, literal: Span, slot: Slot) {
+        self.out.leaf(Kind::String, slot, self.at(literal), self.unquoted(literal));
+    }
+
+    /// The text between the quotes of a literal, raw or not.
+    pub(super) fn unquoted(&self, literal: Span) -> Label<'static> {
         let bytes = self.at(literal);
         let text = self.text.get(bytes.clone()).unwrap_or_default();
-        let inside = match (text.find('"'), text.rfind('"')) {
+        match (text.find('"'), text.rfind('"')) {
             (Some(open), Some(close)) if open < close => Label::At(bytes.start + open + 1..bytes.start + close),
             _ => Label::None,
-        };
-        self.out.leaf(Kind::String, slot, bytes, inside);
+        }
     }
 }

@@ -129,10 +129,9 @@ impl Rust<'_> {
         let Some(colon) = (1..tokens.len()).find(|&at| is_colon(at) && !is_colon(at - 1) && !is_colon(at + 1)) else {
             return self.loose(tokens, Slot::Item);
         };
-        let key = self.at(tokens[0].span());
-        let is_quoted = key.len() > 2 && self.text.as_bytes().get(key.start) == Some(&b'"');
-        let label = if is_quoted { Label::At(key.start + 1..key.end - 1) } else { Label::None };
-        self.out.open(Kind::Entry, Slot::Item, key, label);
+        let key = &tokens[0];
+        let label = if matches!(key, TokenTree::Literal(_)) { self.unquoted(key.span()) } else { Label::None };
+        self.out.open(Kind::Entry, Slot::Item, self.at(key.span()), label);
         self.loose(&tokens[..colon], Slot::Key);
         self.json(&tokens[colon + 1..], Slot::Value);
         self.out.close();

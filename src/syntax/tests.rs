@@ -1,0 +1,204 @@
+//! What each lowering makes of small pieces of code.
+
+use std::path::Path;
+
+use super::soundness::assert_sound;
+use super::{InlineTests, Kind, Node, Refusal, STACK_BYTES, Tree, parse};
+use crate::project::Language;
+
+fn try_tree(file: &str, text: &str) -> Result<Tree, Refusal> {
+    let language = match file {
+        "a.py" => Language::Python,
+        "a.rs" => Language::Rust,
+        _ => Language::TypeScript,
+    };
+    parse(language, Path::new(file), text.to_owned(), InlineTests::Drop).inspect(assert_sound)
+}
+
+/// The statements, without the `use` of `super` that opens every Rust file.
+fn lowered(file: &str, text: &str) -> String {
+    let tree = try_tree(file, text).unwrap();
+    let statements = tree.root().children().skip(usize::from(file == "a.rs"));
+    statements.map(|node| format!("{node:?}")).collect::<Vec<_>>().join("; ")
+}
+
+#[test]
+fn typescript_imports_and_exports() {
+    assert_eq!(
+        lowered("a.ts", "import a, { b as c } from 'm'"),
+        "Use(Target:Declare a, Value:Member default(Object:Import m)); Use(Target:Declare c, Value:Member b(Object:Import m))"
+    );
+    assert_eq!(lowered("a.ts", "export * from './m'"), "Glob(Value:Import ./m)");
+    assert_eq!(
+        lowered("a.ts", "const a = require('m')"),
+        "Binding(Target:Declare a, Value:Or(Item:Import m, Item:Member default(Object:Import m)))"
+    );
+    assert_eq!(
+        lowered("a.ts", "module.exports = a"),
+        "Binding(Target:Declare default, Value:Name a); Glob(Value:Name default)"
+    );
+    assert_eq!(
+        lowered("a.ts", "export default function f() {}"),
+        "Function f(Body:Block); Use(Target:Declare default, Value:Name f)"
+    );
+}
+
+#[test]
+fn typescript_expressions() {
+    assert_eq!(lowered("a.ts", "await a.b<T>(c!)"), "Call(Callee:Member b(Object:Name a), Argument:Name c)");
+    assert_eq!(
+        lowered("a.ts", "x = { a, 'b': -1, ...c }"),
+        "Assign(Target:Name x, Value:Record(Item:Entry a(Value:Name a), Item:Entry b(Key:String b, Value:Number -1), Item:Spread(Value:Name c)))"
+    );
+    assert_eq!(lowered("a.ts", "`a${b}`"), "Template(Item:String a, Item:Name b)");
+    assert_eq!(
+        lowered("a.ts", "a <= b ?? (c as D)"),
+        "Or(Item:Compare(AtLeast)(Right:Name a, Left:Name b), Item:Cast(Value:Name c, Type:Name D))"
+    );
+    assert_eq!(
+        lowered("a.ts", "const { a: [b] } = c"),
+        "Binding(Target:Record(Item:Entry a(Target:List(Item:Declare b))), Value:Name c)"
+    );
+    assert_eq!(
+        lowered("a.ts", "switch (a) { case 1: case 2: b }"),
+        "Match(Value:Name a, Item:Arm(Target:Number 1, Target:Number 2, Body:Suite(Statement:Name b)))"
+    );
+}
+
+#[test]
+fn typescript_classes() {
+    assert_eq!(
+        lowered("a.ts", "class A extends B<C> { get d() {} }"),
+        "Class A(Base:Name B, Statement:Getter d(Body:Block))"
+    );
+    assert_eq!(
+        lowered("a.ts", "class A { constructor(private b) {} }"),
+        "Class A(Statement:Constructor constructor(Parameter:Parameter(Target:Declare b), Statement:Assign(Target:Member b(Object:This), Value:Name b), Body:Block))"
+    );
+}
+
+#[test]
+fn python_imports() {
+    assert_eq!(
+        lowered("a.py", "import a.b\na.b.c"),
+        "Use(Target:Declare a, Value:Import a); Member c(Object:Import a.b)"
+    );
+    assert_eq!(
+        lowered("a.py", "from . import a as b"),
+        "Use(Target:Declare b, Value:Member a(Object:Import .), Value:Submodule .a)"
+    );
+    assert_eq!(lowered("a.py", "from a import *"), "Glob(Value:Import a)");
+}
+
+#[test]
+fn python_expressions() {
+    assert_eq!(
+        lowered("a.py", "'docstring'\nf(a, b=-1, **c)"),
+        "Call(Callee:Name f, Argument:Name a, Argument:Entry b(Value:Number -1), Argument:Spread(Value:Name c))"
+    );
+    assert_eq!(lowered("a.py", "getattr(a, 'b', None)"), "Member b(Object:Name a, Item:Null)");
+    assert_eq!(lowered("a.py", "x = f'a{b}'"), "Binding(Target:Declare x, Value:Template(Item:String a, Item:Name b))");
+    assert_eq!(
+        lowered("a.py", "a: 'B | c.D' = dict(e=1)"),
+        "Binding(Target:Declare a, Type:Or(Item:Name B, Item:Member D(Object:Name c)), Value:Record(Item:Entry e(Value:Number 1)))"
+    );
+    assert_eq!(
+        lowered("a.py", "if a not in b: c\nelif d: e"),
+        "Branch(Condition:Compare(NotIn)(Left:Name a, Right:Name b), Then:Suite(Statement:Name c), Else:Branch(Condition:Name d, Then:Suite(Statement:Name e)))"
+    );
+}
+
+#[test]
+fn python_definitions() {
+    assert_eq!(
+        lowered("a.py", "class A(B):\n  @property\n  def c(me): return me.d"),
+        "Class A(Base:Name B, Statement:Getter c(Decorator:Name property, Body:Suite(Statement:Return(Value:Member d(Object:This)))))"
+    );
+    assert_eq!(
+        lowered("a.py", "def f():\n  global a\n  a = b = 1"),
+        "Function f(Body:Suite(Statement:Assign(Target:Name a, Value:Binding(Target:Declare b, Value:Number 1))))"
+    );
+}
+
+#[test]
+fn rust_items() {
+    assert_eq!(
+        lowered("a.rs", "use a::{self as b, c::*};"),
+        "Use(Target:Declare b, Value:Root a); Glob(Value:Member c(Object:Root a))"
+    );
+    assert_eq!(lowered("a.rs", "mod a;"), "Use(Target:Declare a, Value:Submodule ::mod::a)");
+    assert_eq!(
+        lowered("a.rs", "impl A for B { fn c(&self, d: &E<F>) {} }"),
+        "Impl(Base:Name A, Target:Name B, Statement:Function c(Parameter:Parameter(Target:Declare d, Type:Index(Object:Name E, Key:Name F)), Body:Block))"
+    );
+    assert_eq!(
+        lowered("a.rs", r#"enum A { B, #[serde(rename = "c")] D }"#),
+        "Class A(Statement:Binding(Target:Declare B, Value:String b), Statement:Binding(Target:Declare D, Value:String c))"
+    );
+    assert_eq!(lowered("a.rs", "#[cfg(test)] mod tests { fn a() {} }"), "");
+}
+
+#[test]
+fn rust_macros() {
+    assert_eq!(
+        lowered("a.rs", r#"json!({ "a": [null, b] });"#),
+        "Record(Item:Entry a(Key:String a, Value:List(Item:Null, Item:Name b)))"
+    );
+    assert_eq!(
+        lowered("a.rs", "matches!(a, B | -1);"),
+        "Compare(In)(Left:Name a, Right:Or(Item:Name B, Item:Number -1))"
+    );
+    assert_eq!(lowered("a.rs", r#"format!("{a}");"#), "Template(Item:String {a}, Item:Name a)");
+    assert_eq!(
+        lowered("a.rs", "select! { a = b() => c }"),
+        "Call(Callee:Name select, Body:Block(Item:Assign(Target:Name a, Value:Call(Callee:Name b)), Item:Name c))"
+    );
+}
+
+#[test]
+fn layout_and_comments_leave_the_tree_alone() {
+    for (file, plain, dressed) in [
+        ("a.ts", "f(-1)", "f(- /* a */ 1)"),
+        ("a.ts", "module.exports = a", "module\n  .exports = a"),
+        ("a.ts", "export class A { static b() {} }", "export /* default */ class A { static /* to get it */ b() {} }"),
+        ("a.py", "f(-1)", "f(-  # a\n  1)"),
+        ("a.rs", "m!(-1, matches!(a, -2));", "m!(- /* a */ 1, matches!(a, - 2));"),
+        ("a.rs", r#"json!({ "a": 1 });"#, r##"json!({ r#"a"#: 1 });"##),
+    ] {
+        assert_eq!(lowered(file, dressed), lowered(file, plain));
+    }
+}
+
+#[test]
+fn the_head_name_of_an_alias_is_the_imported_name() {
+    for (file, text, heads) in [
+        ("a.ts", "import a, { b as c, d as e } from 'm'; a(); c(); (e) => e()", "a b e"),
+        ("a.py", "import a as b\nfrom m import c as d\nb(); d(); b.d()", "b c d"),
+        ("a.rs", "use m::A as B; fn f(c: B<D>) {}", "A"),
+    ] {
+        let tree = try_tree(file, text).unwrap();
+        let found = tree.root().subtree().filter(|node| matches!(node.kind(), Kind::Call | Kind::Index));
+        assert_eq!(found.map(Node::head_name).collect::<Vec<_>>().join(" "), heads);
+    }
+}
+
+#[test]
+fn code_beside_a_syntax_error_is_lowered() {
+    for (file, text) in [
+        ("a.ts", "const = ;\nkept();"),
+        ("a.py", "x = = 1\nkept()"),
+        ("a.rs", "fn a() { let = ; kept(); }"),
+        ("a.rs", "fn a() { ( }\nfn b() { kept(); }"),
+    ] {
+        assert!(try_tree(file, text).unwrap().errors > 0, "{text}");
+        assert!(lowered(file, text).contains("Call(Callee:Name kept)"), "{text}");
+    }
+}
+
+#[test]
+fn deep_nesting_is_refused() {
+    let text = format!("{}{}", "f(".repeat(5_000), ")".repeat(5_000));
+    let refusals = move || ["a.ts", "a.py", "a.rs"].map(|file| try_tree(file, &text).err());
+    let refusals = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(refusals).unwrap().join().unwrap();
+    assert_eq!(refusals, [const { Some(Refusal::TooDeep) }; 3]);
+}
