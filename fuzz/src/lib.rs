@@ -1,0 +1,50 @@
+//! What the fuzz targets assert. The product is a binary, so its modules are included by path.
+#![allow(dead_code, unused_imports, reason = "the targets use a part of the included modules")]
+
+#[path = "../../src/audit/directive.rs"]
+mod directive;
+mod project;
+#[path = "../../src/syntax/mod.rs"]
+mod syntax;
+
+use std::path::Path;
+use std::thread;
+
+use directive::{MARKER, Reach, Style};
+pub use project::Language;
+use syntax::InlineTests;
+
+pub fn check_lowering(language: Language, bytes: &[u8]) {
+    let text = String::from_utf8_lossy(bytes);
+    // The length picks the variant, so that any source file is a seed as it stands.
+    let (path, tests) = [("a.ts", InlineTests::Keep), ("a.tsx", InlineTests::Drop)][bytes.len() % 2];
+    let check = || {
+        syntax::skim_imports(language, &text);
+        if let Ok(tree) = syntax::parse(language, Path::new(path), text.to_string(), tests) {
+            syntax::soundness::assert_sound(&tree);
+        }
+    };
+    thread::scope(|scope| {
+        thread::Builder::new().stack_size(syntax::STACK_BYTES).spawn_scoped(scope, check).expect("a thread starts");
+    });
+}
+
+pub fn check_directives(bytes: &[u8]) {
+    let text = String::from_utf8_lossy(bytes);
+    let lines = text.split_inclusive('\n').count();
+    for style in [Style::Slashes, Style::Hash, Style::Either] {
+        let directives = directive::parse(&text, style);
+        assert!(directives.is_sorted_by(|a, b| a.offset < b.offset));
+        for found in directives {
+            assert!(text[found.offset..].starts_with(MARKER));
+            assert_eq!(found.line, 1 + text[..found.offset].matches('\n').count());
+            assert!(found.rules.iter().all(|rule| !rule.is_empty()));
+            if let Reach::Line(line) = found.reach {
+                assert!((found.line..=lines).contains(&line));
+            }
+        }
+    }
+    for line in text.lines() {
+        assert!(directive::quoted_on_line(line).into_iter().all(|range| line.get(range).is_some()));
+    }
+}
