@@ -22,6 +22,8 @@ mod package;
 mod place;
 mod policy;
 mod prefilter;
+#[cfg(test)]
+mod properties;
 mod run;
 mod sdks;
 mod sift;
