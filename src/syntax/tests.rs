@@ -196,6 +196,15 @@ fn code_beside_a_syntax_error_is_lowered() {
 }
 
 #[test]
+fn a_string_that_is_not_closed_keeps_its_last_character() {
+    assert_eq!(lowered("a.ts", "f(' é\n)"), "Call(Callee:Name f, Argument:String  é)");
+    assert_eq!(lowered("a.ts", "f('', ` a\\n `)"), "Call(Callee:Name f, Argument:String, Argument:String  a\\n )");
+    for text in ["import a from \"é\n;", "x = {\"é\n: 1}", "type A = B[\"é\n]"] {
+        try_tree("a.ts", text).unwrap();
+    }
+}
+
+#[test]
 fn deep_nesting_is_refused() {
     let text = format!("{}{}", "f(".repeat(5_000), ")".repeat(5_000));
     let refusals = move || ["a.ts", "a.py", "a.rs"].map(|file| try_tree(file, &text).err());

@@ -29,9 +29,9 @@ struct TypeScript<'t> {
     out: Builder,
 }
 
+/// The text between the quotes, of which the closing one may be missing.
 fn unquoted(string: Concrete) -> Range<usize> {
-    let Range { start, end } = string.range();
-    start + 1..end.saturating_sub(1).max(start + 1)
+    string.first().zip(string.children().last()).map_or(0..0, |(first, last)| first.range().start..last.range().end)
 }
 
 /// The name of a property, which may be quoted. A computed one has none.
