@@ -81,3 +81,9 @@ impl Sandbox {
         fs::read_to_string(self.path().join(name)).unwrap()
     }
 }
+
+/// Each command that reports, with its formats.
+pub const FORMATS: [(&str, &[&str]); 2] = [
+    ("check", &["text", "concise", "markdown", "json", "sarif", "github", "gitlab", "html"]),
+    ("inventory", &["text", "markdown", "json", "csv", "html"]),
+];
