@@ -232,7 +232,8 @@ impl<'p, 'a> Positions<'p, 'a> {
                 } else {
                     outer.positional().last()
                 };
-                vec![outer.head_name(), before.map_or("", Node::text)]
+                let spelled = |it: Node<'a>| if it.kind() == Kind::Name { it.head_name() } else { it.text() };
+                vec![outer.head_name(), before.map_or("", spelled)]
             }
             Kind::Binding | Kind::Parameter | Kind::Assign => {
                 [Slot::Target, Slot::Type].into_iter().filter_map(|slot| outer.child(slot)).map(Node::text).collect()

@@ -7,7 +7,7 @@ use super::vocabulary::Touch;
 use super::{Catalog, Confidence, Hit, Matcher, PackageId, Symbols, values, words};
 use crate::project::Language;
 use crate::resolve::Program;
-use crate::syntax::{Kind, Node, Slot};
+use crate::syntax::{Kind, Node, Slot, squeezed};
 
 /// A candidate, with where it stands if it is a literal.
 pub type Candidate<'a> = (Hit<'a>, Option<Standing<'a>>);
@@ -125,7 +125,7 @@ impl<'a> Search<'_, 'a> {
             Kind::Member | Kind::Declare => (node.name(), node.parent_as(Slot::Target).and_then(given)),
             Kind::Entry => (node.name(), given(node)),
             Kind::Function | Kind::Getter if node.slot() == Slot::Statement => (node.name(), Some(node)),
-            Kind::Name => (node.name(), None),
+            Kind::Name => (node.head_name(), None),
             _ => return,
         };
         if let Some(ids) = vocabulary.keys.get(name).filter(|_| value.is_some() && !node.is_in_import()) {
@@ -218,15 +218,14 @@ fn is_in_context<'a>(hit: &Hit<'a>, positions: &Positions<'_, 'a>) -> bool {
         (Kind::Declare, _) => String::new(),
         _ => positions.owner_name(node),
     };
-    (under.is_empty() || has_any(owner(), under)) && (near.is_empty() || has_any(nearby(node), near))
+    let is_near = |code: String| near.iter().any(|part| code.contains(&squeezed(part)));
+    (under.is_empty() || has_any(owner(), under)) && (near.is_empty() || is_near(nearby(node)))
 }
 
-/// In lower case, the text of the statement around a node, or of the part of it that is close.
+/// In lower case, the code of the statement around a node, or of the part of it that is close.
 pub fn nearby(node: Node) -> String {
     const REACH: usize = 160;
-    let (text, statement, span) = (node.root().text(), node.statement().span(), node.span());
-    let start = text.floor_char_boundary(span.start.saturating_sub(REACH).max(statement.start));
-    text[start..text.floor_char_boundary((span.end + REACH).min(statement.end)).max(start)].to_lowercase()
+    node.code_around(REACH).to_lowercase()
 }
 
 pub fn is_sent(standing: &Standing) -> bool {

@@ -136,7 +136,7 @@ fn drops<'a>(program: &Program<'a>, definition: Node<'a>, field: &str) -> bool {
         let Some(pattern) = function.child(Slot::Parameter).and_then(|first| first.child(Slot::Target)) else {
             return false;
         };
-        if function.text().to_lowercase().contains(field) {
+        if function.code().to_lowercase().contains(field) {
             return false;
         }
         if pattern.kind() == Kind::Record {

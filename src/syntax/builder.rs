@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::tree::{Data, Kind, Slot, Tree};
 use super::{Refusal, aliases};
+use crate::project::Language;
 
 /// The deepest tree that is accepted, so that later stages may recurse. Real code stays below 100.
 pub const MAX_DEPTH: usize = 1_000;
@@ -39,6 +40,7 @@ impl Builder {
             lost_from: None,
             errors: 0,
             made_up_names: String::new(),
+            language: Language::TypeScript,
             nodes: Vec::new(),
             aliases: Vec::new(),
             file: 0,
@@ -112,13 +114,13 @@ impl Builder {
         }
     }
 
-    pub fn finish(mut self, text: String) -> Result<Tree, Refusal> {
+    pub fn finish(mut self, language: Language, text: String) -> Result<Tree, Refusal> {
         if self.too_deep {
             return Err(Refusal::TooDeep);
         }
         self.close();
         self.tree.nodes.shrink_to_fit();
-        let mut tree = Tree { text, ..self.tree };
+        let mut tree = Tree { text, language, ..self.tree };
         tree.aliases = aliases::find(tree.root());
         Ok(tree)
     }

@@ -3,6 +3,7 @@
 
 mod aliases;
 mod builder;
+mod code;
 mod concrete;
 mod imports;
 mod python;
@@ -20,6 +21,7 @@ mod typescript;
 use std::fmt;
 use std::path::Path;
 
+pub use code::squeezed;
 pub use imports::{alternative_import, import_candidates, is_relative_import, library_path};
 pub use skim::{import_names, import_patterns, last_import_name, skim_imports};
 pub use tree::{Comparison, Kind, Node, Slot, Tree};
@@ -63,5 +65,5 @@ pub fn parse(language: Language, path: &Path, text: String, tests: InlineTests) 
         Language::Python => python::lower(&text)?,
         Language::Rust => rust::lower(&text, tests)?,
     };
-    lowered.finish(text)
+    lowered.finish(language, text)
 }

@@ -4,6 +4,8 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::ops::Range;
 
+use crate::project::Language;
+
 /// What a node is. The comment on each kind names the slots of its children.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -172,6 +174,7 @@ pub struct Tree {
     /// How many syntax errors the parser met. Rust's stops at the first.
     pub errors: usize,
     pub(super) made_up_names: String,
+    pub(super) language: Language,
     pub(super) nodes: Vec<Data>,
     /// The index of each use of an import alias, in order, with that of the name which was imported.
     pub(super) aliases: Vec<(u32, u32)>,
@@ -215,6 +218,10 @@ impl<'a> Node<'a> {
 
     pub fn file(self) -> usize {
         self.tree.file
+    }
+
+    pub(super) fn language(self) -> Language {
+        self.tree.language
     }
 
     pub fn root(self) -> Self {

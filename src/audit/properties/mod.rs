@@ -155,15 +155,12 @@ fn assert_survives(damage: fn(&mut Vec<u8>, &mut Random)) {
 
 #[test]
 fn reformatting_changes_no_finding() {
-    assert_same_findings(
-        &[layout::requote, layout::rewrap, layout::reindent, layout::add_blank_lines],
-        exceptions::LAYOUT,
-    );
+    assert_same_findings(&[layout::requote, layout::rewrap, layout::reindent, layout::add_blank_lines], &[]);
 }
 
 #[test]
 fn comments_change_no_finding() {
-    assert_same_findings(&[layout::add_comments], exceptions::COMMENTS);
+    assert_same_findings(&[layout::add_comments], &[]);
 }
 
 #[test]
@@ -173,7 +170,7 @@ fn renaming_locals_changes_no_finding() {
 
 #[test]
 fn aliasing_imports_changes_no_finding() {
-    assert_same_findings(&[names::alias_imports], exceptions::ALIASES);
+    assert_same_findings(&[names::alias_imports], &[]);
 }
 
 #[test]

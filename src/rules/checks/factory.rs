@@ -33,7 +33,8 @@ pub fn state<'a>(matcher: &'static Matcher, search: &Search<'_, 'a>, factories: 
                     .function()
                     .is_some_and(|function| making.contains(&function) && makes_server(function, &starts, search));
         }
-        let annotation = holder.declared.parent().and_then(|binding| binding.child(Slot::Type)).map_or("", Node::text);
+        let annotation =
+            holder.declared.parent().and_then(|binding| binding.child(Slot::Type)).map(Node::code).unwrap_or_default();
         let values: Vec<_> = program.settings(*holder).into_iter().filter(|setting| is_made(setting.site)).collect();
         let is_defaulted = |call: Node<'a>| {
             call.head_name() == "default"

@@ -61,6 +61,7 @@ pub fn hit<'a>(
 }
 
 pub fn is_refilled(search: &Search, holder: Holder) -> bool {
-    let annotation = holder.declared.parent().and_then(|binding| binding.child(Slot::Type)).map_or("", Node::text);
-    [holder.declared.name(), annotation].iter().any(|name| has_word(name, &search.catalog.spellings.refilled_words))
+    let annotation =
+        holder.declared.parent().and_then(|binding| binding.child(Slot::Type)).map(Node::code).unwrap_or_default();
+    [holder.declared.name(), &annotation].iter().any(|name| has_word(name, &search.catalog.spellings.refilled_words))
 }

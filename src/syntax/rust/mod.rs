@@ -9,7 +9,7 @@ mod weight;
 use std::ops::Range;
 use std::str::FromStr;
 
-use proc_macro2::{Span, TokenStream};
+use proc_macro2::{LineColumn, Span, TokenStream};
 
 use super::builder::{Builder, Label};
 use super::imports::PARENT_MODULE;
@@ -17,7 +17,15 @@ use super::tree::{Kind, Slot};
 use super::{InlineTests, Refusal};
 
 pub fn lower(text: &str, tests: InlineTests) -> Result<Builder, Refusal> {
-    let mut lowering = Rust { text, out: Builder::new(text), offset: 0, tests, inline_modules: 0, salvages: 0 };
+    let mut lowering = Rust {
+        text,
+        out: Builder::new(text),
+        offset: 0,
+        ascii_lines: Vec::new(),
+        tests,
+        inline_modules: 0,
+        salvages: 0,
+    };
     let has_shebang = text.starts_with("#!") && !text.starts_with("#![");
     let start = if has_shebang { text.find('\n').unwrap_or(text.len()) } else { 0 };
     // `super` is a member of every module, so that `super::super` finds the grandparent.
@@ -36,6 +44,8 @@ struct Rust<'t> {
     out: Builder,
     /// Where in the text the tokens being lowered start.
     offset: usize,
+    /// Where each line of those tokens starts, if its columns are bytes.
+    ascii_lines: Vec<Option<usize>>,
     tests: InlineTests,
     /// How many `mod name { .. }` are open.
     inline_modules: usize,
@@ -67,6 +77,12 @@ impl Rust<'_> {
     /// Lowers these bytes, and says whether they could be lexed.
     fn part(&mut self, bytes: Range<usize>) -> Result<bool, Refusal> {
         self.offset = bytes.start;
+        let mut end = 0;
+        let line_start = |line: &str| {
+            end += line.len();
+            line.is_ascii().then_some(end - line.len())
+        };
+        self.ascii_lines = self.text[bytes.clone()].split_inclusive('\n').map(line_start).collect();
         let Ok(tokens) = TokenStream::from_str(&self.text[bytes]) else { return Ok(false) };
         let tokens = if self.tests == InlineTests::Drop { items::without_test_bodies(tokens) } else { tokens };
         weight::check(&tokens)?;
@@ -82,7 +98,10 @@ impl Rust<'_> {
     }
 
     fn at(&self, span: Span) -> Range<usize> {
-        let bytes = span.byte_range();
+        // `byte_range` keeps a map of characters to bytes, which costs a fifth of the lowering.
+        let offset = |at: LineColumn| Some(self.ascii_lines.get(at.line.checked_sub(1)?).copied()?? + at.column);
+        let bytes =
+            offset(span.start()).zip(offset(span.end())).map_or_else(|| span.byte_range(), |(start, end)| start..end);
         if bytes.is_empty() { 0..0 } else { bytes.start + self.offset..bytes.end + self.offset }
     }
 
