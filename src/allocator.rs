@@ -1,4 +1,4 @@
-//! Both parsers make a small allocation for every token. With mimalloc an audit takes a sixth less time.
+//! Both parsers make a small allocation for every token, so they share mimalloc. Counting there also bounds a parse.
 
 use std::cell::Cell;
 use std::ffi::c_void;
