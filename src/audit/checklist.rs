@@ -18,8 +18,8 @@ pub struct Facts<'f> {
     /// Whether the package has a signal.
     pub has: &'f dyn Fn(&str) -> bool,
     pub evidence: &'f dyn Fn(&ItemSpec) -> Vec<Related>,
-    /// Why part of the package was not looked at.
-    pub gap: Option<&'f str>,
+    /// Why part of what an item asks about was not looked at.
+    pub gap: &'f dyn Fn(&ItemSpec) -> Option<String>,
 }
 
 fn counted(number: usize, severity: Severity) -> String {
@@ -79,8 +79,8 @@ fn judge(spec: &ItemSpec, facts: &Facts, catalog: &Catalog) -> (Status, String) 
         return manual(&format!("{tally}."));
     }
     let Some(clear) = &spec.clear else { return manual("") };
-    if let Some(gap) = facts.gap {
-        return manual(gap);
+    if let Some(gap) = (facts.gap)(spec) {
+        return manual(&gap);
     }
     if spec.manual_if.iter().any(|signal| (facts.has)(signal)) {
         return manual("");

@@ -22,6 +22,7 @@ struct Expected {
     packages: BTreeMap<String, ExpectedPackage>,
     present: BTreeMap<String, Severity>,
     absent: Vec<String>,
+    warned: Vec<String>,
     exit: u8,
 }
 

@@ -69,12 +69,7 @@ impl<'w> Loader<'_, 'w> {
         loaded.files_read = scanned.iter().filter(|found| found.file.requested).count();
         let readable: FxHashSet<_> = scanned.iter().map(|found| &*found.file.path.absolute).collect();
         let (seeds, importers) = prefilter.starts(scanned);
-        if let Some(first) = generated.first().filter(|first| first.requested && prefilter.has_sdk && seeds.is_empty())
-        {
-            let reason = "it is a bundle or generated, so it was not read, and no other file imports the package's MCP SDK; \
-                audit its source instead";
-            loaded.warnings.push(Skipped { path: first.path.shown.clone(), reason: reason.to_owned() });
-        }
+        loaded.warnings.extend(prefilter.lost_in(&generated, !seeds.is_empty()));
         self.follow(&imports, &readable, seeds, importers, &mut loaded);
         if !workspace.options.include_tests {
             loaded.drop_test_modules();

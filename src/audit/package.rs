@@ -15,8 +15,6 @@ use super::{Audit, Finding, PackageReport, Relation, deployment, edits, fingerpr
 use crate::project::{FilePath, Package, Scope, Skipped};
 use crate::rules::{ItemSpec, Severity, Transport};
 
-const CUT_SHORT: &str = "its code is too entangled to follow every value, so some uses may be missing";
-
 /// The audit of one package alone, and the suppression comments that it met.
 pub fn audit<'w>(workspace: &Workspace<'w>, package: &'w Package) -> (Audit, Suppressions) {
     let dependencies =
@@ -62,9 +60,7 @@ pub fn audit<'w>(workspace: &Workspace<'w>, package: &'w Package) -> (Audit, Sup
     let mut sifted = sift::sift(found, &policy, &mut suppressions);
     // The checklist is about the whole package, and the findings about the paths that were asked for.
     audit.packages.push(report(&analysis, &writer, &sifted, &policy, has_gap));
-    if analysis.program.was_cut_short() {
-        audit.warnings.push(Skipped { path: package.root.shown.clone(), reason: CUT_SHORT.to_owned() });
-    }
+    audit.warnings.extend(cut_short(&analysis).map(|reason| Skipped { path: package.root.shown.clone(), reason }));
     for findings in [&mut sifted.standing, &mut sifted.suppressed, &mut sifted.filtered] {
         findings.retain(|finding| workspace.file(&finding.place.file).map_or(is_whole, |(_, file)| file.requested));
     }
@@ -72,6 +68,17 @@ pub fn audit<'w>(workspace: &Workspace<'w>, package: &'w Package) -> (Audit, Sup
     (audit.findings, audit.suppressed) = (sifted.standing, sifted.suppressed.len());
     audit.coverage.filtered = sifted.filtered;
     (audit, suppressions)
+}
+
+/// What a bound on the analysis may have cost.
+fn cut_short(analysis: &Analysis) -> Option<String> {
+    let rules: Vec<_> = analysis.matches.cut_short.iter().map(|rule| format!("`{rule}`")).collect();
+    let lost = match analysis.program.was_cut_short() {
+        true => "uses".to_owned(),
+        false if rules.is_empty() => return None,
+        false => format!("findings of {}", rules.join(" and ")),
+    };
+    Some(format!("its code is too entangled to follow every value, so some {lost} may be missing"))
 }
 
 fn coverage(
@@ -107,11 +114,16 @@ fn report<'a>(
         let signals = hits.map(|hit| writer.related(hit.node, Relation::Evidence, &writer.message(hit, "`{name}`")));
         signals.chain(deployment::in_tests(package, &spec.test_words)).take(MAX_EVIDENCE).collect()
     };
-    let gap = (has_gap || analysis.program.was_cut_short()).then_some(&*catalog.verdict.partly_read);
+    let gap = |spec: &ItemSpec| {
+        let mut rules = analysis.matches.cut_short.iter().filter_map(|rule| catalog.rule(rule));
+        let was_cut_short = analysis.program.was_cut_short() || rules.any(|rule| rule.item == spec.id);
+        let wording = &catalog.verdict;
+        has_gap.then(|| wording.partly_read.clone()).or_else(|| was_cut_short.then(|| wording.partly_followed.clone()))
+    };
     let own_files = || analysis.sources.iter().filter(|source| source.is_own).map(|source| &source.file.path.absolute);
     let is_off = |rule: &str| own_files().all(|file| policy.level(rule, file) == Level::Off);
     let has = |signal: &str| analysis.has(signal);
-    let facts = Facts { verdict, sifted, policy, is_off: &is_off, has: &has, evidence: &evidence, gap };
+    let facts = Facts { verdict, sifted, policy, is_off: &is_off, has: &has, evidence: &evidence, gap: &gap };
     let mut transports = verdict.transports.clone();
     transports.extend(analysis.has("sse-transport").then_some(Transport::Sse));
     let upgrades = sdks.own().filter(|sdk| !sdk.faults().is_empty()).filter_map(|sdk| sdk.package.upgrade.as_deref());

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::imports::{Imports, Target};
 use super::workspace::Workspace;
-use crate::project::{self, Package, SourceFile, Unread};
+use crate::project::{self, Package, Skipped, SourceFile, Unread};
 use crate::rules::Sign;
 use crate::syntax;
 
@@ -35,6 +35,29 @@ impl<'w> Prefilter<'_, 'w> {
         };
         let skims = sign == Some(Sign::Likely) || sign.is_none() && self.has_sdk;
         Ok(Scanned { file, sign, specifiers: skims.then(|| syntax::skim_imports(language, &text)) })
+    }
+
+    /// A warning if the package's MCP code lies in generated files, which are not audited.
+    pub fn lost_in(&self, generated: &[&SourceFile], has_other_code: bool) -> Option<Skipped> {
+        let mut files = generated.iter().filter(|file| file.requested && self.has_sdk).map(|file| &file.path);
+        // A bundle beside source is built from that source.
+        let speaks_mcp = |text: String| {
+            project::says_generated(&text)
+                && self.workspace.catalog.keywords(self.package.language).find(&text) == Some(Sign::Sure)
+        };
+        let (path, reason) = match has_other_code {
+            true => (
+                files.find(|path| project::read_text(path).is_ok_and(speaks_mcp))?,
+                "it speaks MCP, but generated files are not audited; make it again with a generator that knows \
+                2026-07-28",
+            ),
+            false => (
+                files.next()?,
+                "it is a bundle or generated, so it was not read, and no other file imports the package's MCP SDK; \
+                audit its source instead",
+            ),
+        };
+        Some(Skipped { path: path.shown.clone(), reason: reason.to_owned() })
     }
 
     /// The files with a keyword, and after them those that import one of those, directly or not.

@@ -58,7 +58,10 @@ impl fmt::Display for Error {
                     write!(f, " {path}: {reason}.")?;
                 }
                 match test_files {
-                    0 => write!(f, " Check the path, and what is ignored or excluded there."),
+                    0 => write!(
+                        f,
+                        " Check the path. What is ignored, or built into a folder like `dist`, is read only if you name it."
+                    ),
                     _ => write!(f, " Tests and examples are left out unless you give --include-tests."),
                 }
             }
@@ -105,7 +108,8 @@ fn audit(options: &Options) -> Result<Audit, Error> {
         audit.reached.extend(outcome.reached);
     }
     if audit.files_read == 0 {
-        let Audit { skipped, test_files_left_out: test_files, not_audited, .. } = audit;
+        let Audit { skipped, warnings, test_files_left_out: test_files, not_audited, .. } = audit;
+        let skipped = [skipped, warnings].concat();
         return Err(Error::NoSource { skipped, test_files, not_audited });
     }
     cover_shared_files(&project, &mut audit, &mut suppressions);

@@ -28,10 +28,11 @@ const BUNDLER_PRELUDES: &[&str] = &[
 pub fn is_generated(path: &Path, head: &str) -> bool {
     let header = &head[..head.floor_char_boundary(HEADER_BYTES)];
     let is_script = || matches!(classify::kind(path), Some(Kind::Source(Language::TypeScript) | Kind::Derived(_)));
-    says_so(header) || (is_bundled(header) || is_minified(head)) && is_script()
+    says_generated(header) || (is_bundled(header) || is_minified(head)) && is_script()
 }
 
-fn says_so(header: &str) -> bool {
+pub fn says_generated(text: &str) -> bool {
+    let header = &text[..text.floor_char_boundary(HEADER_BYTES)];
     if !header.contains("enerated") && !header.contains("ENERATED") {
         return false;
     }

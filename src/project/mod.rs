@@ -22,6 +22,7 @@ use serde::{Deserialize, Serialize};
 
 pub use dependency::{Dependency, Source};
 pub use discover::{Error, Exclude, Walk, discover};
+pub use generated::says_generated;
 pub use read::{Unread, read, read_text};
 
 /// A language that is audited. `TypeScript` includes JavaScript.

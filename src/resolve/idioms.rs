@@ -50,6 +50,7 @@ impl Names {
 pub struct Idioms {
     pub neutral_modules: Names,
     pub same: Names,
+    pub copies: Names,
     pub same_fields: Names,
     pub defaults: Names,
     pub lookups: Names,

@@ -129,6 +129,12 @@ impl<'a> Program<'a> {
         self.graph.cut_short.update(|was| was || is_reached);
     }
 
+    /// Does some work, and says whether it reached a bound. That is then not held against the program as a whole.
+    pub fn apart<T>(&self, work: impl FnOnce() -> T) -> (T, bool) {
+        let before = self.graph.cut_short.take();
+        (work(), self.graph.cut_short.replace(before))
+    }
+
     pub fn values(&self, node: Node<'a>) -> impl Iterator<Item = Value<'a>> {
         self.graph.values(Cell::of(node)).filter_map(|value| self.unpack(value))
     }

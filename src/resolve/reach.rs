@@ -56,7 +56,13 @@ impl<'a> Program<'a> {
                 for function in site.upward().filter(|outer| outer.kind().is_function() && seen.insert(*outer)) {
                     let class = function.class().filter(|_| function.kind() == Kind::Constructor);
                     let callers = std::iter::once(function).chain(class).flat_map(|called| self.references(called));
-                    next.extend(callers.map(|&caller| (caller, target)));
+                    let leads_there = |name: &&Node<'a>| {
+                        // A table of routes or its parameter holds every handler, and runs none by being mentioned.
+                        name.slot() == Slot::Callee
+                            || name.head_name() == function.name()
+                            || self.functions(**name).nth(1).is_none()
+                    };
+                    next.extend(callers.filter(leads_there).map(|&caller| (caller, target)));
                 }
             }
             round = next;

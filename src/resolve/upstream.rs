@@ -96,6 +96,13 @@ impl<'a> Program<'a> {
         if seen.len() < MAX_VISITS { farthest } else { usize::MAX }
     }
 
+    /// Whether a node has a library's value from a variable or field of the project's own.
+    pub fn is_handed(&self, node: Node<'a>, symbol: Symbol) -> bool {
+        let has_it = |cell| self.graph.values(cell).any(|value| value == Packed::Library(symbol));
+        let is_stored = |cell| self.graph.field_name(cell).is_some();
+        self.graph.inflows(Cell::of(node)).any(|(_, source)| is_stored(source) && has_it(source))
+    }
+
     /// Whether a node only ever has the value of literals.
     pub fn is_constant(&self, node: Node<'a>) -> bool {
         self.sources(node)
@@ -138,6 +145,9 @@ impl<'a> Program<'a> {
         let mut found: Vec<(Holder, bool)> = Vec::new();
         let follows = |flow| matches!(flow, Flow::Same | Flow::Passed | Flow::Element);
         self.walk_back(Cell::of(node), follows, |cell| {
+            if self.graph.is_node(cell) && self.idioms.copies.has_method(self.node(cell.0)) {
+                return false;
+            }
             let Some(holder) = self.holder(cell) else {
                 return self.graph.field_name(cell).is_none_or(|(_, name)| name != super::graph::ELEMENTS);
             };

@@ -30,6 +30,7 @@ pub struct VerdictWording {
     pub delete_later: String,
     pub no_transport: String,
     pub partly_read: String,
+    pub partly_followed: String,
 }
 
 #[derive(Debug, Deserialize)]

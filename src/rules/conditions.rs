@@ -7,7 +7,6 @@ use rustc_hash::FxHashMap;
 use super::matcher::{Condition, Within};
 use super::position::{Position, Standing};
 use super::search::{Search, is_sent, nearby};
-use super::words::has_word;
 use super::{Hit, PackageId};
 use crate::resolve::Reach;
 use crate::syntax::{Kind, Node, Slot};
@@ -90,8 +89,16 @@ impl<'s, 'a> Surroundings<'s, 'a> {
     fn has_company(&self, hit: &Hit<'a>, standing: &Standing<'a>) -> bool {
         let (function, file) = (area(hit.node, Within::Function), hit.node.root());
         let has = |name, area| self.first_in(name, area).is_some();
-        let is_mcp =
-            if has(RIVAL, file) { has(COMPANY, function) && !has(RIVAL, function) } else { has(COMPANY, file) };
+        // A predicate in a file of its own keeps the company of its callers.
+        let is_asked_by_mcp = || {
+            let callers = self.search.program.references(function);
+            let speaks_mcp = |caller: &Node<'a>| has(COMPANY, caller.root()) && !has(RIVAL, caller.root());
+            standing.subject.is_some() && !callers.is_empty() && callers.iter().all(speaks_mcp)
+        };
+        let is_mcp = match has(RIVAL, file) {
+            true => has(COMPANY, function) && !has(RIVAL, function),
+            false => has(COMPANY, file) || is_asked_by_mcp(),
+        };
         is_mcp && self.stands_as_method(hit, standing)
     }
 
@@ -128,8 +135,8 @@ impl<'s, 'a> Surroundings<'s, 'a> {
                 says_method(subject.text())
                     || in_closure && subject.kind() == Kind::Name && nearby(hit.node).contains("\"method\"")
             }
-            (None, Some(call)) if standing.positions.contains(&Position::Argument) => {
-                has_word(call.head_name(), &self.search.catalog.spellings.messaging_words)
+            (None, _) if standing.positions.contains(&Position::Argument) => {
+                standing.positions.contains(&Position::Sent)
             }
             (None, call) => call.is_some_and(|call| says_method(call.head_name())),
         }

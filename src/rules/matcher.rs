@@ -23,6 +23,10 @@ pub enum Stage {
 pub enum Check {
     /// A container whose key has one of `origin`.
     KeyedContainer,
+    /// A container that keeps, under some key, a value with one of `origin`.
+    HoldingContainer,
+    /// Changeable state made together with a server that is made for each call of the signal `of`.
+    ConnectedState,
     /// Changeable state made by a function that the signal `of` marks.
     FactoryState,
     /// Memory that one handler writes and another reads. The signal `of` marks the handlers.

@@ -1,5 +1,7 @@
 //! Settles the matchers one after another: which candidates meet their conditions.
 
+use std::collections::BTreeSet;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::conditions::{Settled, Surroundings};
@@ -27,6 +29,8 @@ pub struct Matches<'a> {
     facts: Vec<String>,
     /// The ids of the matchers that held somewhere.
     pub reached: Vec<usize>,
+    /// The rules whose checks reached a bound.
+    pub cut_short: BTreeSet<&'static str>,
 }
 
 impl<'a> Matches<'a> {
@@ -42,6 +46,7 @@ impl<'a> Matches<'a> {
             settled: Settled::default(),
             facts: Vec::new(),
             reached: Vec::new(),
+            cut_short: BTreeSet::new(),
         }
     }
 
@@ -81,7 +86,12 @@ impl<'a> Matches<'a> {
                     .map_or(Some(()), |it| search.is_for(matcher, it).then_some(()))?;
                 Some(Hit { matcher, confidence: own.confidence.max(found.confidence), ..found.clone() })
             });
-            candidates.extend(from_signals.chain(checks::run(matcher, &search, &self.settled)).map(|hit| (hit, None)));
+            let (checked, was_cut_short) = program.apart(|| checks::run(matcher, &search, &self.settled));
+            candidates.extend(from_signals.chain(checked).map(|hit| (hit, None)));
+            match stage {
+                Stage::Rule => self.cut_short.extend(was_cut_short.then_some(&*matcher.name)),
+                _ => program.note_bound(was_cut_short),
+            }
             let mut hits: Vec<_> =
                 candidates.into_iter().filter_map(|found| judge(found, &mut around, versions)).collect();
             hits.sort_by_key(|hit| (hit.node, hit.confidence));

@@ -21,6 +21,8 @@ pub enum Position {
     Field,
     /// A whole argument of a call that takes no function.
     Argument,
+    /// Such an argument, where the call's name says that it sends a message.
+    Sent,
     /// The key of a lookup.
     Read,
     /// The key under which something is set.
@@ -109,12 +111,7 @@ impl<'p, 'a> Positions<'p, 'a> {
             },
             // A member of a table of constants counts where it is used.
             (Kind::Entry, Slot::Value) if outer.function().is_none() && is_capitals(outer.name()) => Vec::new(),
-            (Kind::Entry | Kind::Assign, Slot::Value) => {
-                standing.call = outer.upward().take(4).find(|above| above.kind() == Kind::Call);
-                let target = outer.child(Slot::Target).unwrap_or(outer);
-                let name = target.child(Slot::Key).unwrap_or(target).name();
-                vec![if self.catalog.idioms.method_keys.has(name) { Position::Field } else { Position::Value }]
-            }
+            (Kind::Entry | Kind::Assign, Slot::Value) => self.given(outer, &mut standing),
             (Kind::Call, Slot::Argument) => self.argument(node, outer, &mut standing),
             (Kind::Template, _) => vec![Position::Formatted],
             (Kind::Binding | Kind::Parameter | Kind::Return | Kind::Yield, Slot::Value)
@@ -125,6 +122,36 @@ impl<'p, 'a> Positions<'p, 'a> {
             _ => Vec::new(),
         };
         standing
+    }
+
+    /// The value of an entry or an assignment. Log lines and metrics have a `method` too, and are no messages.
+    fn given(&self, site: Node<'a>, standing: &mut Standing<'a>) -> Vec<Position> {
+        const MAX_FIELDS: usize = 16;
+        let spellings = &self.catalog.spellings;
+        standing.call = site.upward().take(4).find(|above| above.kind() == Kind::Call);
+        if !self.catalog.idioms.method_keys.has(self.key_of(site)) {
+            return vec![Position::Value];
+        }
+        let mut fields = site.parent().into_iter().flat_map(Node::children).take(MAX_FIELDS);
+        let is_message = fields.any(|field| field.kind() == Kind::Entry && spellings.message_keys.has(field.name()));
+        vec![match standing.call {
+            Some(call) if spellings.prose_calls.has_call(call) => Position::Value,
+            Some(call) if site.parent() == Some(call) && !is_message && !self.sends(call) => Position::Argument,
+            _ => Position::Field,
+        }]
+    }
+
+    /// The name that an entry or an assignment sets, which a constant may spell.
+    fn key_of(&self, site: Node<'a>) -> &'a str {
+        let target = site.child(Slot::Target).unwrap_or(site);
+        let Some(key) = target.child(Slot::Key) else { return target.name() };
+        let is_constant = matches!(key.kind(), Kind::Name | Kind::Member) && is_capitals(key.name());
+        let spelled = is_constant.then(|| self.program.sources(key)).into_iter().flatten();
+        spelled.into_iter().find(|source| source.kind() == Kind::String).unwrap_or(key).name()
+    }
+
+    fn sends(&self, call: Node) -> bool {
+        has_word(call.head_name(), &self.catalog.spellings.messaging_words)
     }
 
     fn tested(&self, node: Node<'a>, standing: &mut Standing<'a>) -> Vec<Position> {
@@ -210,7 +237,8 @@ impl<'p, 'a> Positions<'p, 'a> {
             return vec![Position::Registered];
         }
         standing.value = next;
-        if next.is_some() { vec![Position::Argument, Position::Written] } else { vec![Position::Argument] }
+        let others = [next.map(|_| Position::Written), self.sends(call).then_some(Position::Sent)];
+        std::iter::once(Position::Argument).chain(others.into_iter().flatten()).collect()
     }
 
     /// In lower case, the name of the key, variable, call or function that a node gives its value to.

@@ -6,7 +6,7 @@ use super::symbols::Meaning;
 use super::vocabulary::Touch;
 use super::{Catalog, Confidence, Hit, Matcher, PackageId, Symbols, values, words};
 use crate::project::Language;
-use crate::resolve::Program;
+use crate::resolve::{Program, Symbol};
 use crate::syntax::{Kind, Node, Slot, squeezed};
 
 /// A candidate, with where it stands if it is a literal.
@@ -73,9 +73,9 @@ impl<'a> Search<'_, 'a> {
                 defined.filter_map(|&(_, id)| self.resolved(node, id, meaning)).for_each(&mut *add);
             }
         }
-        for meaning in self.program.symbols(node).map(|symbol| self.symbols.meaning(symbol)) {
+        for (symbol, meaning) in self.program.symbols(node).map(|symbol| (symbol, self.symbols.meaning(symbol))) {
             for &(touch, id) in vocabulary.symbols.get(&meaning.path) {
-                self.touched(node, touch, meaning)
+                self.touched(node, touch, symbol)
                     .and_then(|at| self.resolved(at, id, meaning))
                     .into_iter()
                     .for_each(&mut *add);
@@ -91,7 +91,8 @@ impl<'a> Search<'_, 'a> {
     }
 
     /// The node to report, if this one touches its symbol in that way.
-    fn touched(&self, node: Node<'a>, touch: Touch, meaning: &Meaning) -> Option<Node<'a>> {
+    fn touched(&self, node: Node<'a>, touch: Touch, symbol: Symbol) -> Option<Node<'a>> {
+        let meaning = self.symbols.meaning(symbol);
         let spelled = match node.kind() {
             Kind::Index | Kind::Call => {
                 let key = node.child(Slot::Key).or_else(|| node.positional().next());
@@ -99,9 +100,10 @@ impl<'a> Search<'_, 'a> {
             }
             _ => node.name(),
         };
-        // A variable that merely holds the value is no further use of it.
+        // A variable or a field that merely holds the value is no further use of it, even under the same name.
         let names_it = match node.kind() {
             Kind::Name => !meaning.is_on_origin() && self.program.is_imported(node),
+            _ if meaning.is_on_origin() && self.is_second_hand(node, symbol) => false,
             Kind::Entry | Kind::Index | Kind::Call => meaning.is_on_origin() && spelled == last_name(&meaning.path),
             Kind::Member => spelled == last_name(&meaning.path),
             _ => false,
@@ -115,6 +117,14 @@ impl<'a> Search<'_, 'a> {
             Touch::Extend => is_base.then_some(node),
             Touch::Define => None,
         }
+    }
+
+    /// Whether a member of an SDK's object was stored by the project, and is not read off such an object here.
+    fn is_second_hand(&self, node: Node<'a>, symbol: Symbol) -> bool {
+        let object = node.child(Slot::Object).or_else(|| node.receiver()).or_else(|| node.parent());
+        let owner = self.symbols.meaning(symbol).path.rsplit_once('.').map_or("", |(owner, _)| owner);
+        let mut origins = object.into_iter().flat_map(|object| self.program.symbols(object));
+        self.program.is_handed(node, symbol) && !origins.any(|origin| self.symbols.meaning(origin).path == owner)
     }
 
     fn by_name(&self, node: Node<'a>, add: &mut dyn FnMut(Hit<'a>)) {

@@ -58,7 +58,7 @@ fn accepts<'a>(program: &Program<'a>, hit: &Hit<'a>, value: Node<'a>) -> Option<
     let is_computed = !sources.iter().all(is_literal) || upstream.iter().any(|node| node.kind() == Kind::Parameter);
     let flag = |kind| if has(kind) { Some(Confidence::High) } else { is_computed.then_some(Confidence::Medium) };
     let mut strings = sources.iter().flat_map(|source| match source.kind() {
-        Kind::Template => source.children().collect(),
+        Kind::Template => source.children().flat_map(|part| program.sources(part)).collect(),
         _ => vec![*source],
     });
     let is_spelled = |string: Node| {

@@ -23,7 +23,9 @@ pub fn run<'a>(matcher: &'static Matcher, search: &Search<'_, 'a>, settled: &Set
     }
     match check {
         Check::KeyedContainer => keyed::containers(matcher, search),
-        Check::FactoryState => factory::state(matcher, search, &hits_of(&matcher.of)),
+        Check::HoldingContainer => keyed::of_values(matcher, search),
+        Check::ConnectedState => factory::connected_state(matcher, search, &hits_of(&matcher.of), &hits_of("handler")),
+        Check::FactoryState => factory::state(matcher, search, &hits_of(&matcher.of), &hits_of("handler")),
         Check::ProcessState => process::state(matcher, search, &hits_of(&matcher.of)),
         Check::GetRoute => routes::for_get(matcher, search, &hits_of("get-method")),
         Check::HeaderList => headers::incomplete(matcher, search, &hits_of(&matcher.of)),

@@ -50,7 +50,8 @@ pub fn state<'a>(matcher: &'static Matcher, search: &Search<'_, 'a>, handlers: &
         // A function that looks before it writes fills a cache, which another replica fills as well.
         let is_blind = |write: &&Write<'a>| {
             let adds = write.site.kind() != Kind::Call || write.key.is_some();
-            adds && reads.iter().all(|read| read.function() != write.site.function() || *read > write.site)
+            adds && !is_reloaded(write.site)
+                && reads.iter().all(|read| read.function() != write.site.function() || *read > write.site)
         };
         let writers: Vec<_> = writes.iter().filter(is_blind).flat_map(|write| handlers_of(write.site)).collect();
         // One handler may serve several tools, each in a branch of its own.
@@ -64,4 +65,14 @@ pub fn state<'a>(matcher: &'static Matcher, search: &Search<'_, 'a>, handlers: &
         (!writers.is_empty() && is_read_elsewhere).then(|| hit(matcher, search, holder.declared, "", &writes))?
     });
     found.collect()
+}
+
+/// Whether a write stands under a test such as `stamp != seen` that its branch then settles with `seen = stamp`.
+fn is_reloaded(site: Node) -> bool {
+    let Some(branch) = site.upward().take(6).find(|outer| outer.slot() == Slot::Then) else { return false };
+    let tests = branch.parent().and_then(|choice| choice.child(Slot::Condition)).into_iter().flat_map(Node::subtree);
+    let compared: Vec<_> =
+        tests.filter(|test| matches!(test.kind(), Kind::Compare(_))).flat_map(Node::children).map(Node::text).collect();
+    let assigned = branch.subtree().filter(|node| node.kind() == Kind::Assign).filter_map(|it| it.child(Slot::Target));
+    assigned.into_iter().any(|target| compared.contains(&target.text()))
 }

@@ -34,12 +34,15 @@ pub fn by_holder<'a>(
     found
 }
 
+pub fn annotation(declared: Node) -> Option<Node> {
+    declared.parent()?.child(Slot::Type)
+}
+
 /// The declared type of what a container holds, or else the first value that is put into it.
 fn contents<'a>(search: &Search<'_, 'a>, declared: Node<'a>, writes: &[Write<'a>]) -> &'a str {
-    let annotation = declared.parent().and_then(|binding| binding.child(Slot::Type));
     let is_map = |part: &Node| part.kind() == Kind::Index && search.catalog.idioms.map_types.has(part.head_name());
-    let held =
-        annotation.map(|whole| whole.subtree().find(is_map).and_then(|map| map.all(Slot::Key).nth(1)).unwrap_or(whole));
+    let held = annotation(declared)
+        .map(|whole| whole.subtree().find(is_map).and_then(|map| map.all(Slot::Key).nth(1)).unwrap_or(whole));
     held.or_else(|| writes.iter().find_map(|write| write.value.or(write.key))).map_or("", Node::text)
 }
 
@@ -61,7 +64,8 @@ pub fn hit<'a>(
 }
 
 pub fn is_refilled(search: &Search, holder: Holder) -> bool {
-    let annotation =
-        holder.declared.parent().and_then(|binding| binding.child(Slot::Type)).map(Node::code).unwrap_or_default();
+    let annotation = annotation(holder.declared).map(Node::code).unwrap_or_default();
+    // The `Lock` of `RwLock` says nothing of what it guards.
+    let annotation = search.catalog.spellings.cell_types.iter().fold(annotation, |code, cell| code.replace(cell, " "));
     [holder.declared.name(), &annotation].iter().any(|name| has_word(name, &search.catalog.spellings.refilled_words))
 }

@@ -48,7 +48,10 @@ pub fn delegates<'a>(matcher: &'static Matcher, search: &Search<'_, 'a>, uses: &
         if !seen.insert((code, inner.package)) {
             continue;
         }
-        let given = std::iter::once(code).chain(code.positional().last()).flat_map(|value| program.functions(value));
+        let given = std::iter::once(code).chain(code.positional().last()).flat_map(|value| {
+            let members = program.objects(value).filter(|object| object.kind().is_class()).flat_map(Node::children);
+            program.functions(value).chain(members.filter(|it| search.catalog.spellings.call_methods.has(it.name())))
+        });
         let given: Vec<_> = given.collect();
         let calls =
             given.iter().chain([&code]).flat_map(|code| code.subtree()).filter(|node| node.kind() == Kind::Call);

@@ -1,7 +1,7 @@
-//! Finds the places at which code changes a container or a variable.
+//! Finds the places at which code changes a container or a variable, or looks a key up.
 
 use crate::rules::Catalog;
-use crate::syntax::{Kind, Node, Slot};
+use crate::syntax::{Comparison, Kind, Node, Slot};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Write<'a> {
@@ -24,11 +24,24 @@ pub fn write_at<'a>(node: Node<'a>, catalog: &Catalog) -> Option<Write<'a>> {
         Kind::Call => {
             let (name, idioms) = (node.head_name(), &catalog.idioms);
             let is_keyed = idioms.keyed_writes.has(name) || idioms.unkeyed_writes.has(name);
-            let container = node.receiver().filter(|_| is_keyed || catalog.spellings.mutators.has(name))?;
+            let is_set = || catalog.spellings.setters.has(name) && node.positional().count() == 1;
+            let container = node.receiver().filter(|_| is_keyed || catalog.spellings.mutators.has(name) || is_set())?;
             // `set` with one argument fills a cell, which has no key.
             let has_key = node.positional().count() > 1 || idioms.unkeyed_writes.has(name) || idioms.lookups.has(name);
             let key = node.positional().next().filter(|_| is_keyed && has_key);
             Some(Write { site: node, container, key, value: node.positional().skip(1).last() })
+        }
+        _ => None,
+    }
+}
+
+/// The container and the key, where code looks one up in the other.
+pub fn lookup_at<'a>(node: Node<'a>, catalog: &Catalog) -> Option<(Node<'a>, Node<'a>)> {
+    match node.kind() {
+        Kind::Index if node.slot() != Slot::Target => node.child(Slot::Object).zip(node.child(Slot::Key)),
+        Kind::Compare(Comparison::In | Comparison::NotIn) => node.child(Slot::Right).zip(node.child(Slot::Left)),
+        Kind::Call if catalog.idioms.lookups.has_method(node) || catalog.idioms.membership.has_method(node) => {
+            node.receiver().zip(node.positional().next())
         }
         _ => None,
     }
