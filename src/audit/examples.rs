@@ -12,7 +12,7 @@ use crate::rules::{Catalog, Severity};
 
 #[derive(Deserialize)]
 struct File {
-    suggestion: Vec<Example>,
+    suggestion: Vec<toml::Table>,
 }
 
 #[derive(Deserialize)]
@@ -32,6 +32,10 @@ impl Example {
     fn manifest(&self, is_modern: bool) -> (&'static str, String) {
         let pick = |modern, legacy| if is_modern { modern } else { legacy };
         match self.language {
+            // No release speaks 2026-07-28, so an `after` is code that the same one runs.
+            Language::TypeScript if self.sdk == "fastmcp-js" => {
+                ("package.json", r#"{ "dependencies": { "fastmcp": "4.20.16" } }"#.to_owned())
+            }
             Language::TypeScript => ("package.json", NPM.to_owned()),
             Language::Python => {
                 let wrapper = if self.sdk == "fastmcp" { pick("fastmcp==4.2.10", "fastmcp==3.4.16") } else { "" };
@@ -50,6 +54,7 @@ impl Example {
             (Language::TypeScript, _) if manifest.contains("mcp-handler") => {
                 "import { createMcpHandler } from 'mcp-handler'; createMcpHandler((server) => server.tool('a', () => ({})));"
             }
+            (Language::TypeScript, _) if manifest.contains("fastmcp") => "import { FastMCP } from 'fastmcp';",
             (Language::TypeScript, _) if manifest.contains("/server\"") => {
                 "import { createMcpHandler } from '@modelcontextprotocol/server'; createMcpHandler(build);"
             }
@@ -91,7 +96,11 @@ fn each_before_triggers_its_rule_and_no_after_does() {
     for rule in &Catalog::builtin().rules {
         let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("rules/suggestions/{}.toml", rule.id));
         let file: File = toml::from_str(&fs::read_to_string(path).unwrap()).unwrap();
-        for (number, (example, shown)) in (1..).zip(file.suggestion.iter().zip(rule.suggestions())) {
+        for (number, (entry, shown)) in (1..).zip(file.suggestion.into_iter().zip(rule.suggestions())) {
+            if !entry.contains_key("before") {
+                continue;
+            }
+            let example: Example = entry.try_into().unwrap();
             let name = format!("{}#{number} ({})", rule.id, shown.audience);
             let is_modern = example.before_on.is_some() || rule.id == "sticky-routing";
             if example.worst(&rule.id, &example.before, is_modern).is_none() {

@@ -58,6 +58,8 @@ def read_examples(path: Path) -> Iterator[Example]:
     try:
         suggestions = tomllib.loads(path.read_text(encoding="utf-8"))["suggestion"]
         for number, entry in enumerate(suggestions, 1):
+            if "before" not in entry:
+                continue
             traits = [entry["language"], entry["sdk"], entry.get("role"), entry.get("state")]
             for side in ("before", "after"):
                 legacy = side == "before" and entry.get("before_on") != "modern"

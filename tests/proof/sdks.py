@@ -27,6 +27,7 @@ NPM = {
     "@types/node": "20.19.0",
     "cors": "2.8.6",
     "express": "5.1.0",
+    "fastmcp": "4.20.16",
     "pyright": "1.1.407",
     "typescript": "5.9.3",
     "zod": "4.2.0",
