@@ -11,7 +11,7 @@ use super::{Finding, Place, Related, Relation, StoredState, fingerprint};
 use crate::project::{Package, Scope};
 use crate::resolve::{EraSigns, Guards, Program};
 use crate::rules::{
-    Audience, Catalog, Confidence, Era, Hit, Matcher, Matches, PackageId, Severity, StateKind, Suggestion,
+    Audience, Catalog, Confidence, Era, Hit, Matcher, Matches, PackageId, Role, Severity, StateKind, Suggestion,
 };
 use crate::syntax::{Kind, Node, Slot};
 
@@ -26,6 +26,7 @@ pub struct Writer<'f, 'a> {
     sources: &'a [Source<'a>],
     lines: Vec<OnceCell<Lines<'a>>>,
     verdict: &'f Verdict,
+    matches: &'f Matches<'a>,
     /// Whether the package speaks 2026-07-28, or at least tests for it.
     knows_modern: bool,
     catalog: &'static Catalog,
@@ -81,12 +82,12 @@ pub fn guards<'p, 'a>(program: &'p Program<'a>, matches: &Matches<'a>) -> Guards
 
 impl<'f, 'a> Writer<'f, 'a> {
     pub fn new(analysis: &'f Analysis<'_, 'a>) -> Self {
-        let Analysis { package, sources, ref verdict, .. } = *analysis;
+        let Analysis { package, sources, ref verdict, ref matches, .. } = *analysis;
         let knows_modern = ["modern-version", "modern-test"].iter().any(|signal| analysis.has(signal))
             || verdict.any_era(&[Era::Dual, Era::Modern, Era::Unknown]);
         let package_id = format!("{}:{}", package.language.id(), package.root.shown);
         let lines = sources.iter().map(|_| OnceCell::new()).collect();
-        Self { package, package_id, sources, lines, verdict, knows_modern, catalog: Catalog::builtin() }
+        Self { package, package_id, sources, lines, verdict, matches, knows_modern, catalog: Catalog::builtin() }
     }
 
     pub fn place(&self, node: Node) -> Place {
@@ -112,8 +113,29 @@ impl<'f, 'a> Writer<'f, 'a> {
 
     /// A finding with what its matcher alone says. `anchor` is as in [`Finding::anchor`].
     pub fn plain(&self, matcher: &Matcher, sdk: Option<PackageId>, place: Place, anchor: String) -> Finding {
+        self.for_role(matcher, None, sdk, place, anchor)
+    }
+
+    /// The role of the nearest code around a node that has only one.
+    fn role_at(&self, node: Node<'a>) -> Option<Role> {
+        node.upward().find_map(|area| {
+            let roles = self.verdict.roles.keys().copied();
+            let mut present = roles.filter(|role| self.matches.within(role.id(), area).next().is_some());
+            present.next().filter(|_| present.next().is_none())
+        })
+    }
+
+    /// `likely` is the reader's role where the matcher is for both.
+    fn for_role(
+        &self,
+        matcher: &Matcher,
+        likely: Option<Role>,
+        sdk: Option<PackageId>,
+        place: Place,
+        anchor: String,
+    ) -> Finding {
         let rule = self.catalog.rule(&matcher.name).expect("a rule's matchers bear its id");
-        let role = matcher.role.or_else(|| self.verdict.roles.keys().next().copied());
+        let role = matcher.role.or(likely).or_else(|| self.verdict.roles.keys().next().copied());
         let sdk = sdk.or_else(|| self.verdict.roles.get(&role?)?.packages.first().copied());
         let sdks = sdk.into_iter().flat_map(|package| self.catalog.lineage(package)).map(|sdk| &*sdk.id).collect();
         let suggestion =
@@ -143,7 +165,8 @@ impl<'f, 'a> Writer<'f, 'a> {
         // A call of a wrapper does what the use inside does.
         let cause = hit.callee.as_deref().unwrap_or(hit);
         let anchor = format!("{} {}", function_name(hit.node).unwrap_or_default(), quote(hit.name()).to_lowercase());
-        let mut finding = self.plain(cause.matcher, cause.package, self.place(hit.node), anchor.trim().to_owned());
+        let (role, place) = (self.role_at(cause.node), self.place(hit.node));
+        let mut finding = self.for_role(cause.matcher, role, cause.package, place, anchor.trim().to_owned());
         let source = &self.sources[hit.node.file()];
         let is_inline_test = source.tree.test_ranges.iter().any(|range| range.contains(&hit.node.span().start));
         finding.scope = if is_inline_test { Scope::Test } else { source.file.scope };

@@ -22,6 +22,7 @@ struct Expected {
     packages: BTreeMap<String, ExpectedPackage>,
     present: BTreeMap<String, Severity>,
     absent: Vec<String>,
+    /// The files that a warning is about.
     warned: Vec<String>,
     exit: u8,
 }
@@ -154,13 +155,18 @@ fn every_fixture_gets_what_it_expects_and_every_matcher_is_reached() {
     for (group, project) in projects() {
         let audit = audit(&project, Options::default());
         let expected = fs::read_to_string(project.join("expected.json")).ok();
+        let expected: Option<Expected> = expected.map(|text| serde_json::from_str(&text).unwrap());
         if let Some(expected) = &expected {
-            faults.extend(verdict_faults(&serde_json::from_str(expected).unwrap(), &project, &audit));
+            faults.extend(verdict_faults(expected, &project, &audit));
         }
         if expected.is_none() || Catalog::builtin().rule(&group).is_some() {
             faults.extend(mark_faults(&group, &project, &audit));
         }
-        faults.extend(audit.skipped.iter().chain(&audit.warnings).map(|gap| format!("{}: {}", gap.path, gap.reason)));
+        let gaps: Vec<_> = audit.skipped.iter().chain(&audit.warnings).collect();
+        let warned = expected.map(|expected| expected.warned).unwrap_or_default();
+        if gaps.len() != warned.len() || gaps.iter().zip(&warned).any(|(gap, file)| !gap.path.ends_with(file)) {
+            faults.push(format!("{}: warned of {gaps:?}, and not of {warned:?}", project.display()));
+        }
         reached.extend(audit.reached);
     }
     let unreached = Catalog::builtin().matchers.iter().filter(|matcher| !reached.contains(&matcher.id));

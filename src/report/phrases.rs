@@ -7,7 +7,8 @@ use crate::rules::{Catalog, Confidence, Era, Role, Severity, StateKind};
 pub const FOLDED: &str = "No findings. Audit one of these alone to see its checklist, with the manual items.";
 pub const ELSEWHERE: &str = "Outside the MCP packages";
 pub const NO_SDK: &str = "hand-written";
-pub const STATE_LEGEND: &str = "Transport state goes away with the sessions. Application data needs a handle.";
+pub const STATE_LEGEND: &str =
+    "Transport state goes away with the sessions. Application data needs another key: the caller, or a handle.";
 
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
@@ -83,7 +84,7 @@ pub fn state_kind(state: &StoredState) -> &'static str {
 pub fn state(state: &StoredState) -> String {
     let mut text = match state.kind {
         StateKind::Transport => "Transport bookkeeping, which goes away with the sessions.",
-        StateKind::Application | StateKind::Factory => "Application data, which needs a handle.",
+        StateKind::Application | StateKind::Factory => "Application data, which needs another key.",
     }
     .to_owned();
     let writers = state.writers.join("`, `");

@@ -10,7 +10,8 @@ fn section(page: &mut String, rule: &Rule) -> std::fmt::Result {
     writeln!(page, "{}\n\n[Specification]({})", rule.explanation.trim(), rule.link)?;
     for suggestion in rule.suggestions() {
         writeln!(page, "\n<details><summary>{}</summary>\n\n{}", suggestion.audience, suggestion.summary)?;
-        for (label, code) in [("Before", &suggestion.before), ("After", &suggestion.after)] {
+        let examples = [("Before", &suggestion.before), ("After", &suggestion.after)];
+        for (label, code) in examples.into_iter().filter(|(_, code)| !code.is_empty()) {
             writeln!(page, "\n{label}:\n\n```{}\n{code}\n```", suggestion.fence)?;
         }
         writeln!(page, "\n</details>")?;

@@ -103,7 +103,7 @@ pub enum Generation {
 pub enum StateKind {
     /// Transport bookkeeping, which goes away with the sessions.
     Transport,
-    /// Application data, which needs a handle.
+    /// Application data, which needs another key.
     Application,
     /// Application data that a per-session factory makes. Reports show it as such.
     #[serde(rename(serialize = "application"))]

@@ -18,7 +18,8 @@ pub fn state<'a>(
 ) -> Vec<Hit<'a>> {
     let given = factories.iter().filter_map(|factory| factory.value);
     let starts = given.flat_map(|given| search.program.functions(given)).collect();
-    Factory::new(search, starts, handlers).map_or_else(Vec::new, |factory| factory.changed(matcher, factories, |_| true))
+    Factory::new(search, starts, handlers)
+        .map_or_else(Vec::new, |factory| factory.changed(matcher, factories, |_| true))
 }
 
 /// The same where the project is its own factory: it makes a server each time that it connects one.
@@ -66,7 +67,12 @@ impl<'f, 'a> Factory<'f, 'a> {
         Some(Self { search, starts, making, handling })
     }
 
-    fn changed(&self, matcher: &'static Matcher, signals: &[&Hit<'a>], counts: impl Fn(&Write) -> bool) -> Vec<Hit<'a>> {
+    fn changed(
+        &self,
+        matcher: &'static Matcher,
+        signals: &[&Hit<'a>],
+        counts: impl Fn(&Write) -> bool,
+    ) -> Vec<Hit<'a>> {
         let search = self.search;
         let later = all_writes(search).filter(|write| !self.is_made(write.site) && counts(write));
         let locked = self.classes_in_fresh_cells();
