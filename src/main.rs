@@ -1,14 +1,6 @@
-//! Finds what MCP 2026-07-28 breaks in a code base. `docs/architecture.md` describes the stages.
+//! The command-line program.
 
-mod allocator;
-mod audit;
-mod cli;
-mod fix;
-mod project;
-mod report;
-mod resolve;
-mod rules;
-mod syntax;
+use mcp_migration_audit::{allocator, cli};
 
 fn main() -> std::process::ExitCode {
     allocator::share_with_tree_sitter();

@@ -9,8 +9,8 @@ use super::load::Source;
 use super::sdks::Sdks;
 use super::verdict::Verdict;
 use super::workspace::Workspace;
+use crate::analysis::{Link, Program};
 use crate::project::{Dependency, Package};
-use crate::resolve::{Link, Program};
 use crate::rules::{self, Catalog, Hit, Matches, PackageId, Role, Stage, Symbols};
 use crate::syntax::{self, Node};
 

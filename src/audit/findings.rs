@@ -8,8 +8,8 @@ use super::load::Source;
 use super::place::Lines;
 use super::verdict::Verdict;
 use super::{Finding, Place, Related, Relation, StoredState, fingerprint};
+use crate::analysis::{EraSigns, Guards, Program};
 use crate::project::{Package, Scope};
-use crate::resolve::{EraSigns, Guards, Program};
 use crate::rules::{
     Audience, Catalog, Confidence, Era, Hit, Matcher, Matches, PackageId, Role, Severity, StateKind, Suggestion,
 };

@@ -10,8 +10,8 @@ use super::keywords::Keywords;
 use super::suggestion::{SuggestionFile, Written};
 use super::vocabulary::{Spellings, Vocabulary};
 use super::{Audience, ItemSpec, Matcher, PackageId, Sdk, SdkPackage, Severity, Stage, Suggestion};
+use crate::analysis::Idioms;
 use crate::project::Language;
-use crate::resolve::Idioms;
 
 static FILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/rule_files.rs"));
 

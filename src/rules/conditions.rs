@@ -8,7 +8,7 @@ use super::matcher::{Condition, Within};
 use super::position::{Position, Standing};
 use super::search::{Search, is_sent, nearby};
 use super::{Hit, PackageId};
-use crate::resolve::Reach;
+use crate::analysis::Reach;
 use crate::syntax::{Kind, Node, Slot};
 
 /// The signals that the engine itself asks for.

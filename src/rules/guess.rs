@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::{Catalog, PackageId, Symbols};
-use crate::resolve::{Program, Value};
+use crate::analysis::{Program, Value};
 use crate::syntax::{Kind, Node, Slot};
 
 /// Whether nothing is known of a value, or only an interface that the project declares.

@@ -8,8 +8,8 @@ use super::conditions::{Settled, Surroundings};
 use super::matcher::Once;
 use super::search::{Candidate, Search};
 use super::{Catalog, Generation, Hit, Matcher, PackageId, Stage, Symbols, checks};
+use crate::analysis::Program;
 use crate::project::Language;
-use crate::resolve::Program;
 use crate::syntax::{Kind, Node};
 
 /// What the audit knows of the versions of a package's SDKs.

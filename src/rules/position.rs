@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use super::Catalog;
 use super::words::{has_word, is_capitals};
-use crate::resolve::Program;
+use crate::analysis::Program;
 use crate::syntax::{Comparison, Kind, Node, Slot};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]

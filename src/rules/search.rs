@@ -5,8 +5,8 @@ use super::position::{Position, Positions, Standing};
 use super::symbols::Meaning;
 use super::vocabulary::Touch;
 use super::{Catalog, Confidence, Hit, Matcher, PackageId, Symbols, values, words};
+use crate::analysis::{Program, Symbol};
 use crate::project::Language;
-use crate::resolve::{Program, Symbol};
 use crate::syntax::{Kind, Node, Slot, squeezed};
 
 /// A candidate, with where it stands if it is a literal.

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::pattern::{PatternMap, last_name};
 use super::vocabulary::Yield;
 use super::{Catalog, PackageId, words};
-use crate::resolve::{Callback, Libraries, Symbol};
+use crate::analysis::{Callback, Libraries, Symbol};
 
 /// Paths longer than this come from a loop such as `node = node.parent`.
 const MAX_NAMES: usize = 7;

@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::checks::write_at;
 use super::matcher::Expect;
 use super::{Catalog, Confidence, Hit, Symbols};
-use crate::resolve::{Program, Setting};
+use crate::analysis::{Program, Setting};
 use crate::syntax::{Kind, Node, Slot};
 
 /// The hits that one candidate amounts to: none, itself, or one for each option that it is given.

@@ -5,7 +5,7 @@ use serde::Deserialize;
 
 use super::pattern::{PatternMap, last_name};
 use super::{Matcher, Sdk};
-use crate::resolve::Names;
+use crate::analysis::Names;
 
 /// The keys of `[spellings]` in `rules/shared/idioms.toml`, which explains each.
 #[derive(Debug, Default, Deserialize)]

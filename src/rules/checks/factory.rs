@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::state::{CALL_DEPTH, all_writes, annotation, by_holder, hit, is_refilled};
 use super::writes::Write;
-use crate::resolve::{Holder, Setting};
+use crate::analysis::{Holder, Setting};
 use crate::rules::search::Search;
 use crate::rules::{Hit, Matcher};
 use crate::syntax::{Kind, Node, Slot};

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::resolve::Program;
+use crate::analysis::Program;
 use crate::rules::search::Search;
 use crate::rules::{Hit, Matcher};
 use crate::syntax::{Kind, Node, Slot};

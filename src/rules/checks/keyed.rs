@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::state::{all_writes, hit};
 use super::writes::{Write, lookup_at};
-use crate::resolve::Holder;
+use crate::analysis::Holder;
 use crate::rules::search::Search;
 use crate::rules::symbols::Meaning;
 use crate::rules::words::has_word;

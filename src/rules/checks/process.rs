@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::state::{CALL_DEPTH, all_writes, by_holder, hit, is_refilled};
 use super::writes::Write;
-use crate::resolve::Holder;
+use crate::analysis::Holder;
 use crate::rules::search::Search;
 use crate::rules::{Hit, Matcher};
 use crate::syntax::{Kind, Node, Slot};

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::writes::{Write, write_at};
-use crate::resolve::Holder;
+use crate::analysis::Holder;
 use crate::rules::search::Search;
 use crate::rules::words::has_word;
 use crate::rules::{Container, Hit, Matcher};
