@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::tree::{Data, Kind, Slot, Tree};
+use super::tree::{Attribute, Data, Flag, Kind, Slot, Tree};
 use super::{Refusal, aliases};
 use crate::project::Language;
 
@@ -24,6 +24,7 @@ pub struct Builder {
     text_length: usize,
     open: Vec<u32>,
     too_deep: bool,
+    next_flags: u8,
 }
 
 fn narrow(range: Range<usize>) -> Range<u32> {
@@ -43,16 +44,27 @@ impl Builder {
             language: Language::TypeScript,
             nodes: Vec::new(),
             aliases: Vec::new(),
+            attributes: Vec::new(),
             file: 0,
             first_id: 0,
         };
-        let mut builder = Self { tree, text_length: text.len(), open: Vec::new(), too_deep: false };
+        let mut builder = Self { tree, text_length: text.len(), open: Vec::new(), too_deep: false, next_flags: 0 };
         builder.open(Kind::Module, Slot::Statement, 0..text.len(), Label::None);
         builder
     }
 
     pub fn tree(&mut self) -> &mut Tree {
         &mut self.tree
+    }
+
+    /// Sets a flag on the node that is opened next.
+    pub fn flag_next(&mut self, flag: Flag) {
+        self.next_flags |= flag.bit();
+    }
+
+    /// Puts an attribute on the open node, which must have no children yet.
+    pub fn attribute(&mut self, attribute: Attribute) {
+        self.tree.attributes.push((self.open.last().copied().unwrap_or(0), attribute));
     }
 
     /// Starts a node. Its span grows to cover its children, so an empty one is fine where the parser gives none.
@@ -71,6 +83,7 @@ impl Builder {
         self.tree.nodes.push(Data {
             kind,
             slot,
+            flags: std::mem::take(&mut self.next_flags),
             span: narrow(span),
             name: narrow(name),
             parent,

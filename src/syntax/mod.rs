@@ -5,6 +5,7 @@ mod aliases;
 mod builder;
 mod code;
 mod concrete;
+mod declared;
 mod imports;
 mod python;
 pub mod rewrite;
@@ -24,7 +25,7 @@ use std::path::Path;
 pub use code::squeezed;
 pub use imports::{alternative_import, import_candidates, is_relative_import, library_path};
 pub use skim::{import_names, import_patterns, last_import_name, skim_imports};
-pub use tree::{Comparison, Kind, Node, Slot, Tree};
+pub use tree::{Attribute, Comparison, Kind, Node, Slot, Tree};
 
 use crate::project::Language;
 

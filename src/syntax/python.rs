@@ -8,12 +8,21 @@ use rustc_hash::FxHashSet;
 use super::Refusal;
 use super::builder::{Builder, Label};
 use super::concrete::{Concrete, Grammar, Lowering, label_of};
-use super::tree::{Kind, Slot};
+use super::tree::{Flag, Kind, Slot};
 
 static PYTHON: LazyLock<Grammar> = LazyLock::new(|| Grammar::new(tree_sitter_python::LANGUAGE));
 
 /// With more indents than this the grammar's scanner can overrun its buffer and abort the process.
 pub const MAX_INDENTS: usize = 250;
+
+const LOOPS: [&str; 6] = [
+    "for_statement",
+    "while_statement",
+    "list_comprehension",
+    "set_comprehension",
+    "dictionary_comprehension",
+    "generator_expression",
+];
 
 pub fn lower(text: &str) -> Result<Builder, Refusal> {
     if distinct_indents(text) > MAX_INDENTS {
@@ -80,6 +89,9 @@ impl Lowering for Python<'_> {
 
     fn lower(&mut self, node: Concrete, slot: Slot) {
         let range = node.range();
+        if LOOPS.contains(&node.kind()) {
+            self.out.flag_next(Flag::Loop);
+        }
         match node.kind() {
             "identifier" if self.receiver == Some(node.text(self.text)) => {
                 self.out.leaf(Kind::This, slot, range, Label::None);
@@ -117,6 +129,17 @@ impl Lowering for Python<'_> {
                 self.shaped(Kind::Member, node, slot, label_of(node.field("attribute")), &[("object", Slot::Object)]);
             }
             "dotted_name" => self.dotted(range, slot),
+            "subscript" if self.is_literal_type(node) => {
+                self.out.open(Kind::Index, slot, range, Label::None);
+                self.lower_field(node, "value", Slot::Object);
+                for key in node.fields("subscript") {
+                    if is_plain_string(key) {
+                        self.out.flag_next(Flag::LiteralType);
+                    }
+                    self.lower(key, Slot::Key);
+                }
+                self.out.close();
+            }
             "subscript" => {
                 self.shaped(Kind::Index, node, slot, Label::None, &[("value", Slot::Object), ("subscript", Slot::Key)]);
             }
@@ -138,7 +161,11 @@ impl Lowering for Python<'_> {
                 }
                 self.out.close();
             }
-            "list_splat" | "dictionary_splat" => self.group(Kind::Spread, node, slot, Slot::Value),
+            "list_splat" => self.group(Kind::Spread, node, slot, Slot::Value),
+            "dictionary_splat" => {
+                self.out.flag_next(Flag::KeywordSpread);
+                self.group(Kind::Spread, node, slot, Slot::Value);
+            }
             "binary_operator" | "boolean_operator" => {
                 let operator = node.field("operator").map_or("", Concrete::kind);
                 self.binary(node, slot, operator, [node.field("left"), node.field("right")]);
@@ -250,16 +277,14 @@ impl<'t> Python<'t> {
                 }
                 self.out.close();
             }
-            "generic_type" | "subscript"
-                if node.first().is_none_or(|head| !head.text(self.text).ends_with("Literal")) =>
-            {
+            "generic_type" | "subscript" if self.is_literal_type(node) => self.literal_type(node, slot),
+            "generic_type" | "subscript" => {
                 self.out.open(Kind::Index, slot, node.range(), Label::None);
                 node.first().into_iter().for_each(|head| self.lower(head, Slot::Object));
                 let parameters = node.of_kind("type_parameter").flat_map(Concrete::children);
                 parameters.chain(node.fields("subscript")).for_each(|argument| self.annotation(argument, Slot::Key));
                 self.out.close();
             }
-            "generic_type" | "subscript" => self.out.leaf(Kind::Other, slot, node.range(), Label::None),
             "union_type" | "binary_operator" => {
                 self.out.open(Kind::Or, slot, node.range(), Label::None);
                 let sides = node.children().filter(|side| side.field_name() != "operator");
@@ -269,6 +294,21 @@ impl<'t> Python<'t> {
             "member_type" => self.dotted(node.range(), slot),
             _ => self.lower(node, slot),
         }
+    }
+
+    fn is_literal_type(&self, generic: Concrete) -> bool {
+        generic.first().is_some_and(|head| head.text(self.text).ends_with("Literal"))
+    }
+
+    /// `Literal["a", "b"]` in an annotation, with a nameless node for each string.
+    fn literal_type(&mut self, node: Concrete, slot: Slot) {
+        self.out.open(Kind::Other, slot, node.range(), Label::None);
+        let parameters = node.of_kind("type_parameter").flat_map(Concrete::children).flat_map(Concrete::children);
+        for string in parameters.chain(node.fields("subscript")).filter(|it| is_plain_string(*it)) {
+            self.out.flag_next(Flag::LiteralType);
+            self.out.leaf(Kind::Other, Slot::Item, string.range(), Label::None);
+        }
+        self.out.close();
     }
 
     fn call(&mut self, node: Concrete, slot: Slot) {
@@ -318,6 +358,12 @@ impl<'t> Python<'t> {
                 node.children().for_each(|item| self.pattern(item, Slot::Item));
                 self.out.close();
             }
+            "list_splat_pattern" if slot == Slot::Item => {
+                if let Some(inner) = node.first() {
+                    self.out.flag_next(Flag::Rest);
+                    self.pattern(inner, slot);
+                }
+            }
             "list_splat_pattern" | "dictionary_splat_pattern" | "parenthesized_expression" => {
                 node.children().for_each(|inner| self.pattern(inner, slot));
             }
@@ -335,6 +381,9 @@ impl<'t> Python<'t> {
     fn assignment(&mut self, node: Concrete, slot: Slot, left: &'static str, right: &'static str) {
         let Some(target) = node.field(left) else { return };
         let declares = node.kind() != "augmented_assignment" && self.declares(target);
+        if node.kind() == "augmented_assignment" {
+            self.out.flag_next(Flag::Compound);
+        }
         self.out.open(if declares { Kind::Binding } else { Kind::Assign }, slot, node.range(), Label::None);
         if declares {
             self.pattern(target, Slot::Target);
@@ -426,6 +475,13 @@ impl<'t> Python<'t> {
                 continue;
             }
             self.receiver = self.receiver.filter(|receiver| *receiver != name.text(self.text));
+            let stars = parameter.text(self.text);
+            if stars.starts_with('*') {
+                self.out.flag_next(Flag::Rest);
+            }
+            if stars.starts_with("**") {
+                self.out.flag_next(Flag::KeywordSpread);
+            }
             self.out.open(Kind::Parameter, Slot::Parameter, parameter.range(), Label::None);
             self.pattern(name, Slot::Target);
             self.lower_field(parameter, "type", Slot::Type);

@@ -211,3 +211,74 @@ fn deep_nesting_is_refused() {
     let refusals = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(refusals).unwrap().join().unwrap();
     assert_eq!(refusals, [const { Some(Refusal::TooDeep) }; 3]);
 }
+
+/// The text of each node that passes the test.
+fn texts(file: &str, text: &str, test: fn(Node) -> bool) -> Vec<String> {
+    let tree = try_tree(file, text).unwrap();
+    tree.root().subtree().filter(|node| test(*node)).map(|node| node.text().to_owned()).collect()
+}
+
+#[test]
+fn rest_parameters_and_keyword_spreads() {
+    let python = "def f(a, *b, **c): g(*b, **c)\ndef h(*d: int, e=1, **i: str): j, *k = d";
+    assert_eq!(texts("a.py", python, |it| it.is_rest()), ["*b", "**c", "*d: int", "**i: str", "k"]);
+    assert_eq!(texts("a.py", python, |it| it.is_keyword_spread()), ["**c", "**c", "**i: str"]);
+    let script = "function f(a, ...b: C[]) { const { d, ...e } = g(...b) }";
+    assert_eq!(texts("a.ts", script, |it| it.is_rest()), ["...b: C[]", "e"]);
+    assert!(texts("a.ts", script, |it| it.is_keyword_spread()).is_empty());
+}
+
+#[test]
+fn compound_assignments() {
+    let compound = |file, text| texts(file, text, |it| it.is_compound() && it.kind() == Kind::Assign);
+    assert_eq!(compound("a.ts", "a = b; a += b; a ||= b; a ??= b; a++"), ["a += b", "a ||= b", "a ??= b", "a++"]);
+    assert_eq!(compound("a.py", "a.b = c\na |= c"), ["a |= c"]);
+    assert_eq!(compound("a.rs", "fn f() { a = b; a += b; a |= b; }"), ["a += b", "a |= b"]);
+}
+
+#[test]
+fn loops() {
+    for (file, text, count) in [
+        ("a.ts", "for (;;) {} for (a of b) {} while (a) {} do {} while (a); if (a) {}", 4),
+        ("a.py", "for a in b: c\nwhile a: c\n[a for a in b]\n{a: a for a in b}\nif a: c", 4),
+        ("a.rs", "fn f() { for a in b {} while a {} loop {} if a {} }", 3),
+    ] {
+        assert_eq!(texts(file, text, |it| it.is_loop()).len(), count, "{text}");
+    }
+}
+
+/// What `describe` gives for each declaration, without the empty answers.
+fn declared(file: &str, text: &str, describe: fn(Node) -> String) -> Vec<String> {
+    let tree = try_tree(file, text).unwrap();
+    let declarations = tree.root().subtree().filter(|node| matches!(node.kind(), Kind::Binding | Kind::Parameter));
+    declarations.map(describe).filter(|it| !it.is_empty()).collect()
+}
+
+#[test]
+fn literal_types_keep_their_strings() {
+    let literals = |file, text| declared(file, text, |it| it.literal_types().join(" "));
+    let script = "interface A { m: 'a'; n?: \"b\" | 'c' | 1; o: Omit<B, 'x'> }\ntype C = { m: `d` } | 'e'; let f = 'y'";
+    assert_eq!(literals("a.ts", script), ["a", "b c", "e", "d"]);
+    let python = "class A:\n  m: Literal['a'] = 'x'\n  n: t.Optional[t.Literal['b', 'c', 1]]\n\
+                  B = Literal['d']\ndef f(m: Literal[r'e'] | None, n: dict[Literal['y'], int]): pass";
+    assert_eq!(literals("a.py", python), ["a", "b c", "d", "e"]);
+    assert_eq!(lowered("a.py", "m: Literal['a']"), "Binding(Target:Declare m, Type:Other(Item:Other))");
+}
+
+#[test]
+fn serde_and_strum_attributes_stay_on_their_items() {
+    let text = r#"
+        #[derive(Serialize)]
+        #[cfg_attr(feature = "x", serde(tag = "method", rename_all = "camelCase"))]
+        enum A {
+            #[serde(rename = "a/b", alias = "c")] B { #[serde(rename(serialize = "d", deserialize = "e"))] f: G },
+            SetLevel,
+        }
+        enum H { #[strum(serialize = "i", to_string = "j")] K, Plain }
+        #[serde(rename_all = "kebab-case")] struct L { session_id: M }"#;
+    let names = declared("a.rs", text, |it| it.serialized_names().join(" "));
+    assert_eq!(names, ["d e", "a/b c", "setLevel", "i j", "session-id"]);
+    let tree = try_tree("a.rs", text).unwrap();
+    let tagged = tree.root().subtree().filter_map(|it| Some((it.name(), it.attribute("serde", "tag")?)));
+    assert_eq!(tagged.collect::<Vec<_>>(), [("A", "method")]);
+}

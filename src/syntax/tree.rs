@@ -148,10 +148,41 @@ impl Slot {
     }
 }
 
+/// What the source says of a node beyond its kind. Each has a query on [`Node`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Flag {
+    Rest,
+    KeywordSpread,
+    Compound,
+    Loop,
+    LiteralType,
+}
+
+impl Flag {
+    pub(super) fn bit(self) -> u8 {
+        1 << self as u8
+    }
+}
+
+/// One argument of a Rust attribute. `#[serde(tag = "method", untagged)]` has two.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Attribute {
+    /// `serde`.
+    pub tool: String,
+    /// `tag`. Both halves of `rename(serialize = "a", deserialize = "b")` have the key `rename`.
+    pub key: String,
+    /// `method`. Empty for a bare word such as `untagged`.
+    pub value: String,
+    /// The bytes of the string with its quotes, or of the bare word.
+    pub span: Range<usize>,
+}
+
 #[derive(Clone, Debug)]
 pub(super) struct Data {
     pub kind: Kind,
     pub slot: Slot,
+    /// The bits of its [`Flag`]s.
+    pub flags: u8,
     pub span: Range<u32>,
     /// In the text, or past its end for a name that the source does not spell.
     pub name: Range<u32>,
@@ -178,6 +209,8 @@ pub struct Tree {
     pub(super) nodes: Vec<Data>,
     /// The index of each use of an import alias, in order, with that of the name which was imported.
     pub(super) aliases: Vec<(u32, u32)>,
+    /// Each attribute with the index of the node that it stands on, in order.
+    pub(super) attributes: Vec<(u32, Attribute)>,
     pub(super) file: usize,
     pub(super) first_id: usize,
 }
@@ -239,6 +272,38 @@ impl<'a> Node<'a> {
 
     pub fn slot(self) -> Slot {
         self.data().slot
+    }
+
+    pub(super) fn has(self, flag: Flag) -> bool {
+        self.data().flags & flag.bit() != 0
+    }
+
+    /// Whether it is a parameter that takes all remaining arguments: `*args`, `**kwargs` or `...rest`. Also true of
+    /// the name that takes the remainder in a pattern, as in `const { a, ...rest } = b`.
+    pub fn is_rest(self) -> bool {
+        self.has(Flag::Rest)
+    }
+
+    /// Whether it is the `Spread` in `f(**options)` or `{**options}`, or the parameter `**kwargs`.
+    pub fn is_keyword_spread(self) -> bool {
+        self.has(Flag::KeywordSpread)
+    }
+
+    /// Whether it is an `Assign` that also reads its target: `a += b`, `a ||= b`, `a ??= b` or `a++`.
+    pub fn is_compound(self) -> bool {
+        self.has(Flag::Compound)
+    }
+
+    /// Whether it is a `for`, `while`, `do` or `loop`, or a comprehension.
+    pub fn is_loop(self) -> bool {
+        self.has(Flag::Loop)
+    }
+
+    /// The arguments of the attributes on a Rust struct, enum, variant or field, also from inside `cfg_attr`.
+    pub fn attributes(self) -> impl Iterator<Item = &'a Attribute> {
+        let all = &self.tree.attributes;
+        let first = all.partition_point(|&(owner, _)| owner < self.index);
+        all[first..].iter().take_while(move |&&(owner, _)| owner == self.index).map(|(_, attribute)| attribute)
     }
 
     pub fn span(self) -> Range<usize> {

@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use super::builder::{Builder, Label};
 use super::concrete::{Concrete, Grammar, Lowering, label_of};
 use super::imports::THIS_MODULE;
-use super::tree::{Kind, Slot};
+use super::tree::{Flag, Kind, Slot};
 use super::{Refusal, trivia};
 
 static TYPESCRIPT: LazyLock<Grammar> = LazyLock::new(|| Grammar::new(tree_sitter_typescript::LANGUAGE_TYPESCRIPT));
@@ -43,6 +43,16 @@ fn property_label(key: Option<Concrete>) -> Label<'static> {
     }
 }
 
+fn flag_of(node: Concrete) -> Option<Flag> {
+    match node.kind() {
+        "for_statement" | "for_in_statement" | "while_statement" | "do_statement" => Some(Flag::Loop),
+        "augmented_assignment_expression" | "update_expression" => Some(Flag::Compound),
+        "literal_type" if node.first()?.kind() == "string" => Some(Flag::LiteralType),
+        "template_literal_type" if node.of_kind("template_type").next().is_none() => Some(Flag::LiteralType),
+        _ => None,
+    }
+}
+
 impl Lowering for TypeScript<'_> {
     fn out(&mut self) -> &mut Builder {
         &mut self.out
@@ -50,6 +60,9 @@ impl Lowering for TypeScript<'_> {
 
     fn lower(&mut self, node: Concrete, slot: Slot) {
         let range = node.range();
+        if let Some(flag) = flag_of(node) {
+            self.out.flag_next(flag);
+        }
         match node.kind() {
             "identifier" | "type_identifier" | "shorthand_property_identifier" => self.name(node, slot),
             "this" | "this_type" => self.out.leaf(Kind::This, slot, range, Label::None),
@@ -398,7 +411,14 @@ impl TypeScript<'_> {
             | "property_identifier"
             | "private_property_identifier"
             | "shorthand_property_identifier_pattern" => self.out.word(names, slot, node.range()),
-            "rest_pattern" => node.children().for_each(|inner| self.destructure(inner, slot, names)),
+            "rest_pattern" => {
+                for inner in node.children() {
+                    if slot == Slot::Item {
+                        self.out.flag_next(Flag::Rest);
+                    }
+                    self.destructure(inner, slot, names);
+                }
+            }
             "assignment_pattern" | "object_assignment_pattern" => {
                 self.out.open(Kind::Binding, slot, node.range(), Label::None);
                 node.fields("left").for_each(|left| self.destructure(left, Slot::Target, names));
@@ -441,6 +461,9 @@ impl TypeScript<'_> {
             let pattern = parameter.field("pattern").unwrap_or(parameter);
             if pattern.kind() == "this" {
                 continue;
+            }
+            if pattern.kind() == "rest_pattern" {
+                self.out.flag_next(Flag::Rest);
             }
             self.out.open(Kind::Parameter, Slot::Parameter, parameter.range(), Label::None);
             self.pattern(pattern, Slot::Target);

@@ -7,7 +7,7 @@ use syn::{BinOp, Block, Expr, Lit, Stmt, UnOp};
 
 use super::Rust;
 use crate::syntax::builder::Label;
-use crate::syntax::tree::{Comparison, Kind, Slot};
+use crate::syntax::tree::{Comparison, Flag, Kind, Slot};
 use crate::syntax::trivia;
 
 impl Rust<'_> {
@@ -101,6 +101,9 @@ impl Rust<'_> {
     }
 
     fn control_flow(&mut self, expr: &Expr, slot: Slot) {
+        if matches!(expr, Expr::ForLoop(_) | Expr::While(_) | Expr::Loop(_)) {
+            self.out.flag_next(Flag::Loop);
+        }
         match expr {
             // The block is the scope of what an `if let` declares.
             Expr::If(branch) if matches!(*branch.cond, Expr::Let(_)) => {
@@ -183,7 +186,19 @@ impl Rust<'_> {
             BinOp::And(_) => (Kind::And, Slot::Item, Slot::Item),
             BinOp::Or(_) => (Kind::Or, Slot::Item, Slot::Item),
             BinOp::Add(_) => (Kind::Template, Slot::Item, Slot::Item),
-            BinOp::AddAssign(_) | BinOp::SubAssign(_) => (Kind::Assign, Slot::Target, Slot::Value),
+            BinOp::AddAssign(_)
+            | BinOp::SubAssign(_)
+            | BinOp::MulAssign(_)
+            | BinOp::DivAssign(_)
+            | BinOp::RemAssign(_)
+            | BinOp::BitAndAssign(_)
+            | BinOp::BitOrAssign(_)
+            | BinOp::BitXorAssign(_)
+            | BinOp::ShlAssign(_)
+            | BinOp::ShrAssign(_) => {
+                self.out.flag_next(Flag::Compound);
+                (Kind::Assign, Slot::Target, Slot::Value)
+            }
             _ => (Kind::Other, Slot::Item, Slot::Item),
         };
         self.pair(kind, slot, (&binary.left, left), (&binary.right, right));

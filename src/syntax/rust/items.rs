@@ -9,7 +9,7 @@ use super::Rust;
 use crate::syntax::InlineTests;
 use crate::syntax::builder::Label;
 use crate::syntax::imports::CHILD_MODULE;
-use crate::syntax::tree::{Kind, Slot};
+use crate::syntax::tree::{self, Kind, Slot};
 
 /// Whether a `cfg` predicate holds only in tests.
 fn needs_test(predicate: TokenStream) -> bool {
@@ -103,10 +103,12 @@ impl Rust<'_> {
             Item::Static(item) => self.constant(&item.ident, &item.ty, Some(&item.expr)),
             Item::Type(item) => self.constant(&item.ident, &item.ty, None),
             Item::Struct(item) => self.named(Kind::Class, Slot::Statement, item.ident.span(), |this| {
+                this.keep_attributes(&item.attrs);
                 this.attributes(&item.attrs);
                 this.fields(&item.fields);
             }),
             Item::Enum(item) => self.named(Kind::Class, Slot::Statement, item.ident.span(), |this| {
+                this.keep_attributes(&item.attrs);
                 item.variants.iter().for_each(|variant| this.variant(variant));
             }),
             Item::Trait(item) => self.named(Kind::Class, Slot::Statement, item.ident.span(), |this| {
@@ -206,6 +208,43 @@ impl Rust<'_> {
         }
     }
 
+    /// Keeps the arguments of these attributes for [`tree::Node::attributes`] of the open node.
+    fn keep_attributes(&mut self, attributes: &[Attribute]) {
+        for list in attributes.iter().filter_map(|attribute| attribute.meta.require_list().ok()) {
+            if let Some(tool) = list.path.segments.last().filter(|last| last.ident != "derive") {
+                self.keep_arguments(&tool.ident.to_string(), None, list.tokens.clone());
+            }
+        }
+    }
+
+    /// `outer_key` is the `rename` around the arguments in `rename(serialize = "a")`.
+    fn keep_arguments(&mut self, tool: &str, outer_key: Option<&Ident>, arguments: TokenStream) {
+        let tokens: Vec<TokenTree> = arguments.into_iter().collect();
+        let arguments = tokens.split(|token| matches!(token, TokenTree::Punct(comma) if comma.as_char() == ','));
+        let is_conditional = tool == "cfg_attr";
+        // The first argument of `cfg_attr` is its condition, and the others are attributes.
+        for argument in arguments.skip(usize::from(is_conditional)) {
+            let (key, value, span) = match argument {
+                [TokenTree::Ident(name), TokenTree::Group(inner)] => {
+                    if !is_conditional {
+                        self.keep_arguments(tool, outer_key.or(Some(name)), inner.stream());
+                    } else if name != "derive" {
+                        self.keep_arguments(&name.to_string(), None, inner.stream());
+                    }
+                    continue;
+                }
+                [TokenTree::Ident(key)] => (key, String::new(), key.span()),
+                [TokenTree::Ident(key), _, TokenTree::Literal(literal)] => match syn::Lit::new(literal.clone()) {
+                    syn::Lit::Str(string) => (key, string.value(), literal.span()),
+                    _ => continue,
+                },
+                _ => continue,
+            };
+            let key = outer_key.unwrap_or(key).to_string();
+            self.out.attribute(tree::Attribute { tool: tool.to_owned(), key, value, span: self.at(span) });
+        }
+    }
+
     fn function(&mut self, attributes: &[Attribute], signature: &Signature, body: Option<&Block>) {
         self.named(Kind::Function, Slot::Statement, signature.ident.span(), |this| {
             this.attributes(attributes);
@@ -245,6 +284,7 @@ impl Rust<'_> {
     fn fields(&mut self, fields: &Fields) {
         for (index, field) in fields.iter().enumerate() {
             self.node(Kind::Binding, Slot::Statement, |this| {
+                this.keep_attributes(&field.attrs);
                 match &field.ident {
                     Some(name) => this.word(Kind::Declare, Slot::Target, name.span()),
                     None => this.out.leaf(Kind::Declare, Slot::Target, 0..0, Label::MadeUp(&index.to_string())),
@@ -260,9 +300,13 @@ impl Rust<'_> {
     fn variant(&mut self, variant: &syn::Variant) {
         let name = variant.ident.span();
         if !variant.fields.is_empty() {
-            self.named(Kind::Class, Slot::Statement, name, |this| this.fields(&variant.fields));
+            self.named(Kind::Class, Slot::Statement, name, |this| {
+                this.keep_attributes(&variant.attrs);
+                this.fields(&variant.fields);
+            });
         }
         self.node(Kind::Binding, Slot::Statement, |this| {
+            this.keep_attributes(&variant.attrs);
             this.word(Kind::Declare, Slot::Target, name);
             match (attribute_value(&variant.attrs, "rename"), &variant.discriminant) {
                 (Some(renamed), _) => this.string(renamed, Slot::Value),
