@@ -11,6 +11,8 @@ mod idioms;
 mod patterns;
 mod reach;
 mod scopes;
+#[cfg(test)]
+pub mod testing;
 mod upstream;
 
 use std::cell::OnceCell;
