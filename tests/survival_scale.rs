@@ -109,9 +109,11 @@ fn tests_that_share_their_parts() {
 }
 
 #[test]
-fn a_bound_that_is_reached_is_reported() {
+fn a_long_line_of_subclasses() {
     let classes = numbered(100, |this, next| format!("class C{next} extends C{this} {{ m() {{}} }}\n"));
-    assert!(warns(&report(&script(&format!("class C0 extends Client {{}}\n{classes}"))), "some uses may be missing"));
+    let report = report(&script(&format!("class C0 extends Client {{}}\n{classes}new C100().ping();")));
+    assert_eq!(count(&report, "ping"), 1);
+    assert!(!warns(&report, "may be missing"));
 }
 
 #[test]

@@ -1,261 +1,233 @@
-//! What happens when a value meets an edge: loads, stores and, above all, calls.
+//! What the solver does when a function or a class is called: it binds the arguments, and returns the results.
 
-use super::constraints::POSITIONS;
-use super::graph::{BASES, CONSTRUCTOR, Cell, ELEMENTS, Edge, Flow, Held, Packed, RETURNED};
-use super::{Callback, Libraries, Program, Symbol};
+use super::binder::{Argument, Part, Passing, Signature};
+use super::graph::{ELEMENTS, Edge, Element, Flow, POSITIONS, Packed, RETURNED, SetId};
+use super::idioms::Forwarding;
+use super::invocations::Invocation;
+use super::program::{Deferred, Program};
+use super::scopes;
 use crate::syntax::{Kind, Node, Slot};
 
+fn constructor(class: Node) -> Option<Node> {
+    class.children().filter(|member| member.kind() == Kind::Constructor).last()
+}
+
 impl<'a> Program<'a> {
-    /// The edges of a call, with those of the idiom that its name suggests.
-    pub(super) fn call(&mut self, call: Node<'a>) {
-        let (cell, idioms) = (Cell::of(call), self.idioms);
-        self.calls.push(call);
-        self.each(call, Slot::Callee, Edge::Invoke(cell));
-        if idioms.wrappers.has_call(call) {
-            call.positional().take(1).for_each(|wrapped| self.graph.flow(Cell::of(wrapped), Flow::Same, cell));
-        }
-        let Some(receiver) = call.receiver() else { return };
-        let name = call.head_name();
-        if idioms.same.has(name) || idioms.defaults.has(name) {
-            self.graph.flow(Cell::of(receiver), Flow::Same, cell);
-        }
-        if idioms.defaults.has(name) {
-            call.positional()
-                .last()
-                .into_iter()
-                .for_each(|default| self.graph.flow(Cell::of(default), Flow::Same, cell));
-        }
-        if idioms.lookups.has(name) {
-            self.lookup(Some(receiver), call.positional().next(), cell);
-            call.positional().skip(1).for_each(|default| self.graph.flow(Cell::of(default), Flow::Same, cell));
-            self.each(call, Slot::Type, Edge::Flow(Flow::Typed, cell));
-        }
-        if idioms.mappers.has(name) {
-            let element = self.graph.scratch();
-            self.graph.flow(Cell::of(receiver), Flow::Element, element);
-            self.each(call, Slot::Argument, Edge::Fill(0, element));
-            self.each(call, Slot::Argument, Edge::Collect(cell));
-            // A mapper such as `str::to_owned` changes the type and not the meaning.
-            if call.positional().last().is_some_and(|mapper| mapper.kind() != Kind::Function) {
-                self.graph.flow(Cell::of(receiver), Flow::Formatted, cell);
-            }
-        }
-        if idioms.keyed_writes.has(name) || idioms.unkeyed_writes.has(name) {
-            call.positional().last().into_iter().for_each(|value| self.put(receiver, Cell::of(value)));
-        }
-    }
-
-    /// Moves values along edges until nothing changes.
-    pub fn solve(&mut self, libraries: &mut impl Libraries) {
-        self.references.take();
-        while let Some((edge, held)) = self.graph.next_step() {
-            match (edge, held.value) {
-                (Edge::Return(call, function), Packed::Parameter(id)) => {
-                    self.hand_back(self.node(id), self.node(call.0), self.node(function.0))
-                }
-                (Edge::Return(..), Packed::Text(_)) => {}
-                (Edge::Return(..), _) if held.is_lent => {}
-                (Edge::Return(call, _), value) => self.graph.add(call, value),
-                (Edge::Flow(Flow::Passed | Flow::Put, _), Packed::Library(symbol)) if !libraries.is_passed(symbol) => {}
-                (Edge::Flow(flow, to), value) if flow != Flow::Typed || value.symbol().is_none() => {
-                    self.pass(held, flow, to)
-                }
-                (_, Packed::Library(symbol)) => self.library_step(edge, symbol, libraries),
-                (Edge::Load(_, to) | Edge::Method(_, to) | Edge::Invoke(to), Packed::Foreign) => {
-                    self.graph.add(to, Packed::Foreign)
-                }
-                (_, Packed::Module(id) | Packed::Class(id) | Packed::Data(id)) => self.object_step(edge, self.node(id)),
-                (_, Packed::Function(id)) => self.function_step(edge, self.node(id)),
-                _ => {}
-            }
-        }
-    }
-
-    fn pass(&mut self, held: Held, flow: Flow, to: Cell) {
-        match (flow, held.value) {
-            (Flow::Passed | Flow::Typed, Packed::Parameter(_)) => return,
-            (Flow::Formatted, Packed::Library(_) | Packed::Parameter(_)) => {}
-            (Flow::Formatted, _) | (Flow::Passed | Flow::Typed | Flow::Put, Packed::Text(_)) => return,
-            (Flow::Element, Packed::Data(id)) => {
-                let elements = self.graph.field(self.node(id), ELEMENTS);
-                self.graph.flow(elements, Flow::Same, to);
-            }
-            _ => {}
-        }
-        let is_given = flow == Flow::Passed && self.graph.is_node(to) && self.node(to.0).kind() == Kind::Parameter;
-        self.graph.hold(to, Held { is_lent: is_given || held.is_lent && flow != Flow::Passed, ..held });
-    }
-
-    /// A function that returns a parameter gives each caller its own argument back, and not those of the others.
-    fn hand_back(&mut self, parameter: Node<'a>, call: Node<'a>, function: Node<'a>) {
-        if parameter.parent() != Some(function) {
-            // A closure returns what the function around it was given.
-            return self.graph.flow(Cell::of(parameter), Flow::Same, Cell::of(call));
-        }
-        for (argument, _) in pairs(call, function).filter(|&(_, filled)| filled == parameter) {
-            self.graph.flow(Cell::of(argument), Flow::Same, Cell::of(call));
-        }
-    }
-
-    fn library_step(&mut self, edge: Edge<'a>, symbol: Symbol, libraries: &mut impl Libraries) {
-        let (to, results) = match edge {
-            Edge::Flow(Flow::Typed, to) => (to, libraries.typed(symbol, "")),
-            Edge::Generic(argument, to) => (to, libraries.typed(symbol, argument)),
-            Edge::Load(name, to) | Edge::Method(name, to) => (to, libraries.member(symbol, name)),
-            Edge::Inherit(name, to) if libraries.knows(name) => (to, libraries.member(symbol, name)),
-            Edge::Invoke(call) => {
-                libraries
-                    .callbacks(symbol)
-                    .into_iter()
-                    .for_each(|callback| self.call_back(self.node(call.0), callback));
-                (call, libraries.called(symbol))
-            }
-            Edge::Extend(class) => {
-                for method in self.node(class.0).children().filter(|member| member.kind().is_function()) {
-                    for hook in libraries.member(symbol, method.name()) {
-                        for callback in libraries.callbacks(hook) {
-                            self.fill(Cell::of(method), callback.parameter, callback.value);
-                        }
-                    }
-                }
-                return;
-            }
-            _ => return,
-        };
-        results.into_iter().for_each(|result| self.graph.add(to, Packed::Library(result)));
-    }
-
-    fn fill(&mut self, functions: Cell, parameter: usize, value: Symbol) {
-        let source = self.graph.scratch();
-        self.graph.add(source, Packed::Library(value));
-        self.graph.connect(functions, Edge::Fill(parameter, source));
-    }
-
-    fn call_back(&mut self, call: Node<'a>, callback: Callback) {
-        let is_plain = |keys: &[String]| {
-            let middle: Vec<_> = call.positional().skip(1).collect();
-            middle.iter().rev().skip(1).all(|argument| match argument.kind() {
-                Kind::Record => argument.children().all(|entry| keys.iter().any(|key| key == entry.name())),
-                kind => matches!(kind, Kind::String | Kind::Template),
-            })
-        };
-        let parameter = callback.parameter - usize::from(callback.earlier_with_only.is_some_and(is_plain));
-        if callback.options.is_empty() {
-            return call.positional().for_each(|argument| self.fill(Cell::of(argument), parameter, callback.value));
-        }
-        let functions = self.graph.scratch();
-        self.fill(functions, parameter, callback.value);
-        for argument in call.all(Slot::Argument) {
-            for option in callback.options {
-                match argument.kind() {
-                    Kind::Entry if argument.name() == option => {
-                        self.each(argument, Slot::Value, Edge::Flow(Flow::Same, functions))
-                    }
-                    Kind::Entry | Kind::String => {}
-                    _ => self.graph.connect(Cell::of(argument), Edge::Load(option, functions)),
-                }
-            }
-        }
-    }
-
-    fn object_step(&mut self, edge: Edge<'a>, object: Node<'a>) {
+    pub(super) fn function_step(&mut self, edge: Edge<'a>, function: Node<'a>) {
         match edge {
-            // In Rust a field and a method may share a name. The struct has the one, and an `impl` the other.
-            Edge::Load(..) if object.kind() == Kind::Impl => {}
-            Edge::Load(name, to)
-                if self.scopes.declaration(object, name).is_some() && object.child(Slot::Base).is_none() =>
-            {
-                let field = self.graph.field(object, name);
-                self.graph.flow(field, Flow::Same, to);
-            }
-            Edge::Load(name, to) | Edge::Method(name, to) | Edge::Inherit(name, to) => self.load(object, name, to),
-            Edge::Generic(_, to) => self.graph.add(to, Packed::of(object)),
-            // An instance is no container, though its class stands for containers of it.
-            Edge::Store(ELEMENTS, ..) if object.kind().is_class() => {}
-            Edge::Store(name, flow, from) => {
-                let field = self.graph.field(object, name);
-                self.graph.flow(from, flow, field);
-            }
-            Edge::Invoke(call) if object.kind().is_class() => self.construct(object, self.node(call.0)),
-            Edge::Extend(class) => {
-                // A call on the base may run the override.
-                for method in self.node(class.0).children().filter(|member| member.kind() == Kind::Function) {
-                    if self.scopes.declaration(object, method.name()).is_some() {
-                        let overridden = self.graph.field(object, method.name());
-                        self.graph.flow(Cell::of(method), Flow::Same, overridden);
-                    }
-                }
-            }
-            Edge::Implement(block) => {
-                let bases = self.graph.field(object, BASES);
-                self.graph.add(bases, Packed::Class(block.0));
-            }
-            _ => {}
-        }
-    }
-
-    fn load(&mut self, object: Node<'a>, name: &'a str, to: Cell) {
-        let field = self.graph.field(object, name);
-        self.graph.flow(field, Flow::Same, to);
-        let declared = self.scopes.declaration(object, name);
-        let is_final = declared.is_some_and(|declared| declared.kind() != Kind::Declare || !object.kind().is_class());
-        let overrides = name == CONSTRUCTOR && object.children().any(|member| member.kind() == Kind::Constructor);
-        if let Some(bases) = self.graph.find_field(object, BASES).filter(|_| !is_final && !overrides) {
-            self.graph.connect(bases, Edge::Inherit(name, to));
-        }
-    }
-
-    fn construct(&mut self, class: Node<'a>, call: Node<'a>) {
-        self.graph.add(Cell::of(call), Packed::of(class));
-        let constructors = self.graph.scratch();
-        self.load(class, CONSTRUCTOR, constructors);
-        self.graph.connect(constructors, Edge::Invoke(Cell::of(call)));
-        // A data class or a tuple struct has no constructor, and takes its fields as arguments.
-        for (position, argument) in call.all(Slot::Argument).enumerate() {
-            let name =
-                if argument.kind() == Kind::Entry { Some(argument.name()) } else { POSITIONS.get(position).copied() };
-            if let Some(name) = name.filter(|name| self.scopes.declaration(class, name).is_some()) {
-                let field = self.graph.field(class, name);
-                self.graph.flow(Cell::of(argument.unnamed()), Flow::Passed, field);
-            }
-        }
-    }
-
-    fn function_step(&mut self, edge: Edge<'a>, function: Node<'a>) {
-        match edge {
-            Edge::Invoke(call) => {
-                for (argument, parameter) in pairs(self.node(call.0), function) {
-                    self.graph.flow(Cell::of(argument), Flow::Passed, Cell::of(parameter));
-                }
-                let returned = self.graph.field(function, RETURNED);
-                self.graph.connect(returned, Edge::Return(call, Cell::of(function)));
-            }
+            Edge::Invoke(call) => self.call_function(self.node(call.0), function, false),
+            Edge::Forward(call) => self.call_function(self.node(call.0), function, true),
             Edge::Collect(to) => {
                 let returned = self.graph.field(function, RETURNED);
                 self.graph.flow(returned, Flow::Passed, to);
             }
             Edge::Fill(position, from) => {
-                if let Some(parameter) = function.all(Slot::Parameter).nth(position) {
-                    self.graph.flow(from, Flow::Passed, Cell::of(parameter));
+                if let Some((target, passing, part)) = Signature::of_function(function).at(position) {
+                    self.pass_argument(from, target, passing, part);
                 }
             }
             _ => {}
         }
     }
-}
 
-/// Each argument of a call, with the parameter that it fills.
-fn pairs<'a>(call: Node<'a>, function: Node<'a>) -> impl Iterator<Item = (Node<'a>, Node<'a>)> {
-    let parameters = move || function.all(Slot::Parameter);
-    // `Base.method(self, x)` spells out the receiver, which is no parameter here.
-    let spells_receiver = call.positional().next().is_some_and(|first| first.kind() == Kind::This)
-        && call.positional().count() > parameters().count();
-    let given = call.positional().skip(usize::from(spells_receiver));
-    let named =
-        call.all(Slot::Argument).filter(|argument| argument.kind() == Kind::Entry).filter_map(move |argument| {
-            let is_named =
-                |parameter: &Node| parameter.child(Slot::Target).is_some_and(|name| name.name() == argument.name());
-            Some((argument.unnamed(), parameters().find(is_named)?))
-        });
-    given.take_while(|argument| argument.kind() != Kind::Spread).zip(parameters()).chain(named)
+    /// With `is_forwarded`, the call is one such as `partial(function, x)`, whose first argument is not passed on.
+    fn call_function(&mut self, call: Node<'a>, function: Node<'a>, is_forwarded: bool) {
+        let skipped = is_forwarded || call.passes_receiver_to(function);
+        if !self.invoke(call, function, skipped) || function.kind() == Kind::Constructor || self.is_partial(call) {
+            return;
+        }
+        let returned = self.graph.field(function, RETURNED);
+        self.graph.connect(returned, Edge::Return { call: SetId::of(call), function: SetId::of(function) });
+        if let Some(&choice) = self.selectors.get(&SetId::of(function)) {
+            self.call_selector(call, function, choice);
+        }
+    }
+
+    pub(super) fn call_class(&mut self, call: Node<'a>, class: Node<'a>, is_forwarded: bool) {
+        let Some(called) = self.called_expression(call) else { return };
+        // A class stands for its instances too, and `pool.submit(job)` makes no new `Job`.
+        if is_forwarded && !called.is_named_like_class() {
+            return;
+        }
+        // `Method::Set` is a value of its enum too, and a call of it makes one.
+        if self.is_member_of(called, class) {
+            return self.graph.add(SetId::of(call), Packed::of(class));
+        }
+        if let Some(operator) = self.called_operator(call, class) {
+            return self.call_function(call, operator, is_forwarded);
+        }
+        if !call.calls_base_constructor() && !self.is_partial(call) {
+            self.graph.add(SetId::of(call), Packed::of(class));
+        }
+        match constructor(class) {
+            Some(constructor) => self.call_function(call, constructor, is_forwarded),
+            None if class.child(Slot::Base).is_some() => self.deferred.push(Deferred::Construction { call, class }),
+            None => self.call_implied_constructor(call, class),
+        }
+    }
+
+    /// Whether an expression names a member of this enum.
+    pub(super) fn is_member_of(&self, expression: Node<'a>, enumeration: Node<'a>) -> bool {
+        self.scopes.declaration(enumeration, expression.head_name()).is_some_and(|declared| {
+            declared.kind() == Kind::Class || declared.parent().is_some_and(Node::is_enum_member)
+        })
+    }
+
+    /// The `__call__` method that a call runs, if it is an instance of the class that is called.
+    pub(super) fn called_operator(&self, call: Node<'a>, class: Node<'a>) -> Option<Node<'a>> {
+        let called = self.called_expression(call)?;
+        let names_class = called.kind() != Kind::Call && called.is_named_like_class();
+        if names_class || called.kind() == Kind::This || call.calls_base_constructor() {
+            return None;
+        }
+        self.lineage(class).into_iter().find_map(Node::call_operator)
+    }
+
+    /// A class without a constructor has that of its nearest base. If no base in the project has one either, the call
+    /// is also one of the bases in a library: `Mine(..)` is `Session(..)` for `class Mine(Session): pass`.
+    pub(super) fn construct_through_bases(&mut self, call: Node<'a>, class: Node<'a>) {
+        let lineage = self.lineage(class);
+        if let Some(inherited) = lineage.iter().copied().find_map(constructor) {
+            return self.call_function(call, inherited, self.forwarded_function(call).is_some());
+        }
+        self.call_implied_constructor(call, class);
+        let Some(called) = self.called_expression(call) else { return };
+        let bases = lineage.iter().filter(|owner| owner.kind() == Kind::Class).flat_map(|owner| owner.all(Slot::Base));
+        for symbol in bases.flat_map(|base| self.symbols(base)).collect::<Vec<_>>() {
+            self.graph.add(SetId::of(called), Packed::Library(symbol));
+        }
+    }
+
+    fn call_implied_constructor(&mut self, call: Node<'a>, class: Node<'a>) {
+        let passes_receiver =
+            call.calls_base_constructor() && call.receiver().is_some_and(|it| it.kind() != Kind::Super);
+        self.invoke(call, class, passes_receiver || self.forwarded_function(call).is_some());
+    }
+
+    /// Adds an edge to the call graph and binds its arguments. False if the edge was there.
+    fn invoke(&mut self, call: Node<'a>, target: Node<'a>, skips_first: bool) -> bool {
+        let filled = self.called_expression(call).map_or(0, |called| self.filled_by_partials(called, target));
+        let invocation = Invocation {
+            call: call.id() as u32,
+            target: target.id() as u32,
+            skipped: u16::from(skips_first),
+            filled: u16::try_from(filled).unwrap_or(u16::MAX),
+        };
+        if !self.invocations.insert(invocation) {
+            return false;
+        }
+        for (Argument { value, target: parameter, passing }, part) in self.bind_arguments(invocation) {
+            self.pass_argument(SetId::of(value), parameter, passing, part);
+        }
+        true
+    }
+
+    pub(super) fn bind_arguments(&self, invocation: Invocation) -> Vec<(Argument<'a>, Part<'a>)> {
+        let (call, target) = (self.node(invocation.call), self.node(invocation.target));
+        if call.child(Slot::Argument).is_none() {
+            return Vec::new();
+        }
+        let signature = match target.kind() {
+            Kind::Class | Kind::Impl => Signature::of_fields(&self.lineage(target)),
+            _ => Signature::of_function(target),
+        };
+        signature.bind(call, invocation.skipped.into(), invocation.filled.into())
+    }
+
+    fn pass_argument(&mut self, from: SetId, target: Node<'a>, passing: Passing, part: Part<'a>) {
+        let to = match target.kind() {
+            Kind::Declare => self.graph.field(scopes::home(target), target.name()),
+            _ => SetId::of(target),
+        };
+        match (passing, part) {
+            (Passing::Whole, _) => self.graph.flow(from, Flow::Passed, to),
+            (Passing::IntoRest, Part::Name(name)) => self.pass_into_rest(from, target, name),
+            (Passing::IntoRest, _) => {
+                self.pass_into_rest(from, target, ELEMENTS);
+                if let Part::Position(position) = part
+                    && let Some(name) = POSITIONS.get(position)
+                {
+                    self.pass_into_rest(from, target, name);
+                }
+            }
+            (_, Part::Name(name)) => {
+                let field = self.graph.scratch();
+                self.graph.connect(from, Edge::Load(name, field));
+                self.graph.flow(field, Flow::Passed, to);
+            }
+            (_, Part::Position(position)) => self.graph.connect(from, Edge::Item(position, to)),
+            (_, Part::Any) => self.graph.connect(from, Edge::Item(usize::MAX, to)),
+        }
+    }
+
+    fn pass_into_rest(&mut self, from: SetId, rest: Node<'a>, name: &'a str) {
+        let field = self.graph.field(rest, name);
+        self.graph.flow(from, Flow::Passed, field);
+    }
+
+    pub(super) fn return_step(&mut self, element: Element, call: SetId, function: SetId) {
+        match element.value {
+            Packed::Parameter(id) => self.return_parameter(self.node(id), self.node(call.0), self.node(function.0)),
+            _ if element.from_argument => {}
+            Packed::Text(_) | Packed::PassedText(_) if self.selectors.contains_key(&function) => {}
+            Packed::Text(id) => self.graph.add(call, Packed::PassedText(id)),
+            value => self.graph.add(call, value),
+        }
+    }
+
+    /// With `id = x => x`, the call `id(a)` is `a`, and not also the `b` of another call `id(b)`.
+    fn return_parameter(&mut self, parameter: Node<'a>, call: Node<'a>, function: Node<'a>) {
+        let invocations: Vec<_> = self.invocations.between(call, function).collect();
+        let bound = invocations.iter().flat_map(|&invocation| self.bind_arguments(invocation));
+        let arguments: Vec<_> = bound.map(|(argument, _)| argument).filter(|it| it.target == parameter).collect();
+        // The argument is not at this call if a closure returns what the function around it was given, or a `partial`.
+        let is_elsewhere = parameter.parent() != Some(function) || invocations.iter().any(|it| it.filled > 0);
+        let is_spread = arguments.iter().any(|it| matches!(it.passing, Passing::FromElements | Passing::FromFields));
+        if is_spread || is_elsewhere && arguments.is_empty() {
+            return self.graph.flow(SetId::of(parameter), Flow::Same, SetId::of(call));
+        }
+        for argument in arguments.iter().filter(|argument| argument.passing == Passing::Whole) {
+            self.graph.flow(SetId::of(argument.value), Flow::Same, SetId::of(call));
+        }
+    }
+
+    /// The `f` of a call that passes its other arguments on to it: `partial(f, x)`, `to_thread(f, x)`, `f.call(a, x)`.
+    pub(super) fn forwarded_function(&self, call: Node<'a>) -> Option<Node<'a>> {
+        match self.idioms.forwarding(call)? {
+            Forwarding::ToArgument => call.positional().next(),
+            Forwarding::ToReceiver => call.receiver(),
+        }
+    }
+
+    fn called_expression(&self, call: Node<'a>) -> Option<Node<'a>> {
+        self.forwarded_function(call).or_else(|| call.child(Slot::Callee))
+    }
+
+    /// Whether a call fills parameters of a function and leaves it to be run later.
+    pub(super) fn is_partial(&self, call: Node<'a>) -> bool {
+        self.idioms.partials.has(call.head_name()) && self.forwarded_function(call).is_some()
+    }
+
+    /// The calls such as `partial(f, x)` that an expression may be the result of.
+    pub(super) fn partials(&self, expression: Node<'a>) -> impl Iterator<Item = Node<'a>> {
+        self.graph.values(SetId::of(expression)).filter_map(|value| match value {
+            Packed::Partial(id) => Some(self.node(id)),
+            _ => None,
+        })
+    }
+
+    /// How many parameters of `target` are filled in `called`: 2 for `partial(partial(target, a), b)`.
+    fn filled_by_partials(&self, called: Node<'a>, target: Node<'a>) -> usize {
+        let class = target.parent().filter(|_| target.kind() == Kind::Constructor).unwrap_or(target);
+        let wraps_target = |partial: &Node<'a>| {
+            let wrapped = self.forwarded_function(*partial).map(SetId::of);
+            wrapped.is_some_and(|set| self.graph.contains(set, Packed::of(class)))
+        };
+        let own_count = |partial: Node<'a>| partial.positional().filter(|it| !it.is_keyword_spread()).skip(1).count();
+        let count = |partial: Node<'a>| {
+            let inner = self.forwarded_function(partial).into_iter().flat_map(|wrapped| self.partials(wrapped));
+            own_count(partial) + inner.filter(|&it| it != partial).filter(wraps_target).map(own_count).sum::<usize>()
+        };
+        self.partials(called).filter(wraps_target).map(count).max().unwrap_or(0)
+    }
 }

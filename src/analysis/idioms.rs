@@ -1,4 +1,4 @@
-//! The habits of standard libraries that values pass through. `rules/idioms.toml` lists them.
+//! The habits of standard libraries that values pass through. `rules/shared/idioms.toml` lists them.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Deserialize;
@@ -19,7 +19,9 @@ impl From<Vec<String>> for Names {
         for name in written {
             match name.split_once('.') {
                 Some((owner, member)) => names.by_owner.entry(owner.to_owned()).or_default().push(member.to_owned()),
-                None => drop(names.plain.insert(name)),
+                None => {
+                    names.plain.insert(name);
+                }
             }
         }
         names
@@ -44,7 +46,7 @@ impl Names {
     }
 }
 
-/// The keys of `[values]` in `rules/idioms.toml`, which explains each.
+/// The keys of `[values]` in `rules/shared/idioms.toml`, which explains each.
 #[derive(Debug, Default, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Idioms {
@@ -55,6 +57,11 @@ pub struct Idioms {
     pub defaults: Names,
     pub lookups: Names,
     pub wrappers: Names,
+    pub partials: Names,
+    pub runners: Names,
+    pub function_methods: Names,
+    pub record_makers: Names,
+    pub merges: Names,
     pub mappers: Names,
     pub keyed_writes: Names,
     pub unkeyed_writes: Names,
@@ -64,4 +71,26 @@ pub struct Idioms {
     pub map_types: Names,
     pub union_types: Names,
     pub method_keys: Names,
+}
+
+/// Which function a call passes its arguments on to, all but the first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Forwarding {
+    /// `partial(f, x)` or `to_thread(f, x)`.
+    ToArgument,
+    /// `f.bind(this, x)` or `f.call(this, x)`.
+    ToReceiver,
+}
+
+impl Idioms {
+    pub fn forwarding(&self, call: Node) -> Option<Forwarding> {
+        let name = call.head_name();
+        if self.function_methods.has(name) {
+            Some(Forwarding::ToReceiver)
+        } else if self.partials.has(name) || self.runners.has(name) {
+            Some(Forwarding::ToArgument)
+        } else {
+            None
+        }
+    }
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Program, Value};
+use super::program::{Program, Value};
 use crate::syntax::{Kind, Node, Slot};
 
 /// The places from which some target is reached, each with that target.

@@ -37,7 +37,7 @@ pub fn home(declaration: Node) -> Node {
     declaration.upward().find(holds).and_then(Node::parent).unwrap_or(declaration.root())
 }
 
-fn module_of(node: Node) -> Node {
+pub fn module_of(node: Node) -> Node {
     node.upward().find(|outer| outer.kind() == Kind::Module).unwrap_or(node.root())
 }
 
@@ -79,9 +79,5 @@ impl<'a> Scopes<'a> {
     /// The modules around a node whose glob imports may supply a name that nothing declares.
     pub fn open_modules(&self, node: Node<'a>) -> impl Iterator<Item = Node<'a>> {
         node.upward().filter(|outer| outer.kind() == Kind::Module && self.open.contains(outer))
-    }
-
-    pub fn module_of(node: Node<'a>) -> Node<'a> {
-        module_of(node)
     }
 }

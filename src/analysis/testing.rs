@@ -104,7 +104,8 @@ impl Example {
                 Some("rs") => Language::Rust,
                 _ => Language::TypeScript,
             };
-            let mut tree = syntax::parse(language, Path::new(path), text.as_ref().to_owned(), InlineTests::Keep).unwrap();
+            let mut tree =
+                syntax::parse(language, Path::new(path), text.as_ref().to_owned(), InlineTests::Keep).unwrap();
             assert_eq!(tree.errors, 0, "{path} has a syntax error");
             tree.number(position, first_id);
             first_id += tree.node_count();

@@ -167,7 +167,7 @@ impl<'a> Search<'_, 'a> {
     ) {
         let is_constant = matches!(node.kind(), Kind::Name | Kind::Member);
         let mut standing = None;
-        let own = self.program.texts(node).map(Node::name);
+        let own = self.program.constants(node).map(Node::name);
         for (word, inner) in own.flat_map(words::of_literal) {
             let Some(ids) = self.catalog.vocabulary.texts.get(&*word) else { continue };
             if is_constant && standing.is_none() && !self.names_constant(node) {

@@ -10,6 +10,7 @@ mod imports;
 mod python;
 pub mod rewrite;
 mod rust;
+mod signature;
 mod skim;
 #[cfg(any(test, fuzzing))]
 pub mod soundness;
@@ -24,6 +25,7 @@ use std::path::Path;
 
 pub use code::squeezed;
 pub use imports::{alternative_import, import_candidates, is_relative_import, library_path};
+pub use signature::FieldParameter;
 pub use skim::{import_names, import_patterns, last_import_name, skim_imports};
 pub use tree::{Attribute, Comparison, Kind, Node, Slot, Tree};
 

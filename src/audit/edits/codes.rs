@@ -42,7 +42,7 @@ fn is_tested_for<'a>(code: Node<'a>, analysis: &Analysis<'_, 'a>) -> bool {
             || matches!(part.kind(), Kind::Compare(_))
     };
     let nodes = analysis.program.nodes();
-    let mut uses = nodes.filter(|&node| analysis.program.texts(node).any(|text| text.name() == code.name()));
+    let mut uses = nodes.filter(|&node| analysis.program.constants(node).any(|text| text.name() == code.name()));
     // In a file that the keyword scan passed over, any mention may be a test.
     let is_parsed = |file: &&SourceFile| analysis.sources.iter().any(|source| std::ptr::eq(source.file, *file));
     let mut unparsed = analysis.package.files.iter().filter(|file| file.scope == Scope::Source && !is_parsed(file));

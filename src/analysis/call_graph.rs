@@ -1,0 +1,55 @@
+//! Questions about the solved call graph: what a call runs, who calls a function, and which argument goes where.
+
+use rustc_hash::FxHashMap;
+
+use super::binder::Argument;
+use super::program::Program;
+use crate::syntax::{Kind, Node, Slot};
+
+impl<'a> Program<'a> {
+    /// Each argument of a call with the parameter or field that it fills, over everything that the call may run.
+    pub fn arguments(&self, call: Node<'a>) -> Vec<Argument<'a>> {
+        let bound = self.invocations.at(call).flat_map(|invocation| self.bind_arguments(invocation));
+        bound.map(|(argument, _)| argument).collect()
+    }
+
+    /// The project's functions with a body that a call may run, in source order.
+    ///
+    /// `Store(x)` runs a constructor, which may be a base's. A call through a base, an interface or a trait runs each
+    /// override. `partial(f, x)` counts as a call of `f`, since it is where a parameter is filled.
+    pub fn targets(&self, call: Node<'a>) -> Vec<Node<'a>> {
+        let targets = self.invocations.at(call).map(|invocation| self.node(invocation.target));
+        let mut functions: Vec<_> = targets.filter(|target| target.child(Slot::Body).is_some()).collect();
+        functions.dedup();
+        functions
+    }
+
+    /// The calls that may run a function, in source order. For a class, those that run its implied constructor.
+    pub fn callers(&self, function: Node<'a>) -> &[Node<'a>] {
+        let callers = self.callers.get_or_init(|| {
+            let mut callers = FxHashMap::<Node, Vec<Node>>::default();
+            for invocation in self.invocations.all() {
+                let (call, calls) =
+                    (self.node(invocation.call), callers.entry(self.node(invocation.target)).or_default());
+                if calls.last() != Some(&call) {
+                    calls.push(call);
+                }
+            }
+            callers
+        });
+        callers.get(&function).map_or(&[], Vec::as_slice)
+    }
+
+    /// The project's classes that a call or a struct literal makes an instance of. `super(..)` makes none.
+    pub fn constructed(&self, call: Node<'a>) -> Vec<Node<'a>> {
+        let Some(callee) = call.child(Slot::Callee).filter(|_| !call.calls_base_constructor()) else {
+            return Vec::new();
+        };
+        let classes = self.objects(callee).filter(|object| object.kind() == Kind::Class);
+        let is_made =
+            |&class: &Node<'a>| !self.is_member_of(callee, class) && self.called_operator(call, class).is_none();
+        let mut made: Vec<_> = classes.filter(is_made).collect();
+        made.sort_unstable();
+        made
+    }
+}
