@@ -1,7 +1,7 @@
 //! What the fuzz targets assert. The product is a binary, so its modules are included by path.
 #![allow(dead_code, unused_imports, reason = "the targets use a part of the included modules")]
 
-#[path = "../../src/audit/directive.rs"]
+#[path = "../../src/policy/directive.rs"]
 mod directive;
 mod project;
 #[path = "../../src/syntax/mod.rs"]

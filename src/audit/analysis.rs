@@ -4,18 +4,17 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
-use super::imports::Target;
-use super::load::Source;
+use super::context::Context;
 use super::sdks::Sdks;
 use super::verdict::Verdict;
-use super::workspace::Workspace;
 use crate::analysis::{Link, Program};
+use crate::load::{Source, Target};
 use crate::project::{Dependency, Package};
 use crate::rules::{self, Catalog, Hit, Matches, PackageId, Role, Stage, Symbols};
 use crate::syntax::{self, Node};
 
 pub struct Analysis<'p, 'a> {
-    pub workspace: &'p Workspace<'p>,
+    pub context: &'p Context<'p>,
     pub package: &'p Package,
     pub sources: &'a [Source<'a>],
     pub program: Program<'a>,
@@ -39,9 +38,9 @@ fn resolve<'a>(sources: &'a [Source<'a>], symbols: &mut Symbols) -> (Program<'a>
                 positions.get(&file.path.absolute).map_or(Link::Unknown, |&at| Link::Files(at, other))
             }
             Some(Target::Sdk(package, path)) => {
-                let first = imported.entry(*package).or_default();
+                let first = imported.entry(PackageId(*package)).or_default();
                 *first = first.or(source.is_own.then_some(import));
-                Link::Library(symbols.symbol(Some(*package), path.clone(), false))
+                Link::Library(symbols.symbol(Some(PackageId(*package)), path.clone(), false))
             }
             Some(Target::Foreign) => Link::Foreign,
             Some(Target::Unknown) | None => Link::Unknown,
@@ -54,15 +53,15 @@ fn resolve<'a>(sources: &'a [Source<'a>], symbols: &mut Symbols) -> (Program<'a>
 
 impl<'p, 'a> Analysis<'p, 'a> {
     pub fn new(
-        workspace: &'p Workspace<'p>,
+        context: &'p Context<'p>,
         package: &'p Package,
         sources: &'a [Source<'a>],
         dependencies: &'p [Dependency],
     ) -> Self {
-        let mut symbols = Symbols::new(workspace.catalog);
+        let mut symbols = Symbols::new(context.catalog);
         let (mut program, imported) = resolve(sources, &mut symbols);
         let packages: Vec<_> = imported.iter().map(|&(id, _)| id).collect();
-        rules::guess_receivers(&mut program, &mut symbols, workspace.catalog, &packages);
+        rules::guess_receivers(&mut program, &mut symbols, context.catalog, &packages);
         let mut matches = Matches::search(&program, &symbols, package.language, packages);
         matches.settle(Stage::Generation, &program, &symbols, &Sdks::default());
         let sdks = Sdks::new(&imported, dependencies, &matches);
@@ -71,7 +70,7 @@ impl<'p, 'a> Analysis<'p, 'a> {
         verdict.facts(&sdks).into_iter().for_each(|fact| matches.conclude(fact));
         matches.give_origins(&mut program, &mut symbols);
         matches.settle(Stage::Rule, &program, &symbols, &sdks);
-        let mut analysis = Self { workspace, package, sources, program, matches, sdks, verdict };
+        let mut analysis = Self { context, package, sources, program, matches, sdks, verdict };
         let first_role = analysis.rule_hits().next().map(|hit| hit.matcher.role);
         if analysis.verdict.roles.is_empty() && (first_role.is_some() || analysis.sdks.own().next().is_some()) {
             analysis.verdict.assume(first_role.flatten().unwrap_or(Role::Server), &analysis.sdks);
@@ -85,7 +84,7 @@ impl<'p, 'a> Analysis<'p, 'a> {
 
     /// The hits of every rule in the package's own files.
     pub fn rule_hits(&self) -> impl Iterator<Item = &Hit<'a>> + use<'_, 'p, 'a> {
-        self.workspace.catalog.rules.iter().flat_map(|rule| self.own_hits(&rule.id))
+        self.context.catalog.rules.iter().flat_map(|rule| self.own_hits(&rule.id))
     }
 
     pub fn has(&self, signal: &str) -> bool {

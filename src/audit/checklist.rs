@@ -1,9 +1,8 @@
 //! Gives each of the 26 items its status, its reason and its evidence.
 
-use super::policy::PackagePolicy;
-use super::sift::Sifted;
 use super::verdict::Verdict;
-use super::{Finding, Item, Related, Status};
+use crate::model::{Finding, Item, Related, Status};
+use crate::policy::{Filtered, PackagePolicy};
 use crate::rules::{Catalog, Era, ItemSpec, ManualWhile, Severity};
 
 /// How many places of evidence an item lists.
@@ -11,7 +10,7 @@ pub const MAX_EVIDENCE: usize = 10;
 
 pub struct Facts<'f> {
     pub verdict: &'f Verdict,
-    pub sifted: &'f Sifted,
+    pub filtered: &'f Filtered,
     pub policy: &'f PackagePolicy<'f>,
     /// Whether a rule is off for the whole package.
     pub is_off: &'f dyn Fn(&str) -> bool,
@@ -44,7 +43,7 @@ fn qualify((status, reason): (Status, String), spec: &ItemSpec, facts: &Facts, c
         let ids: Vec<_> = rules.map(|rule| format!("`{}`", rule.id)).collect();
         (!ids.is_empty() && status != Status::NotApplicable).then(|| format!("Turned off: {}.", ids.join(", ")))
     };
-    let (status, reason) = match (status, facts.sifted.account(is_listed).or_else(turned_off)) {
+    let (status, reason) = match (status, facts.filtered.account(is_listed).or_else(turned_off)) {
         (_, None) => (status, reason),
         (Status::Action, Some(caveat)) => (status, format!("{reason} {caveat}")),
         (Status::Manual, Some(caveat)) => (status, format!("{caveat} {reason}")),
@@ -60,7 +59,7 @@ fn judge(spec: &ItemSpec, facts: &Facts, catalog: &Catalog) -> (Status, String) 
     let count = |severity| {
         let is_listed =
             |finding: &&Finding| finding.item == spec.id || spec.lists_compat && severity == Severity::Compat;
-        facts.sifted.standing.iter().filter(is_listed).filter(|finding| finding.severity == severity).count()
+        facts.filtered.standing.iter().filter(is_listed).filter(|finding| finding.severity == severity).count()
     };
     let tally = |severities: &[Severity]| {
         let counts = severities.iter().filter(|&&severity| count(severity) > 0).map(|&it| counted(count(it), it));
@@ -100,10 +99,10 @@ fn judge(spec: &ItemSpec, facts: &Facts, catalog: &Catalog) -> (Status, String) 
     };
     let legacy_remains = || {
         facts
-            .sifted
+            .filtered
             .standing
             .iter()
-            .chain(facts.sifted.set_aside())
+            .chain(facts.filtered.set_aside())
             .any(|finding| finding.severity == Severity::Breaking)
     };
     if verdict.any_era(open_eras) || spec.lists_compat && legacy_remains() {

@@ -5,8 +5,7 @@ use std::ops::Range;
 use rayon::iter::Either;
 use rayon::prelude::*;
 
-use super::place::Lines;
-use super::{Place, Related, Relation};
+use crate::model::{Lines, Place, Related, Relation};
 use crate::project::{self, FilePath, Package, Project, Scope, Skipped};
 use crate::rules::{Catalog, Check, Matcher};
 

@@ -4,11 +4,11 @@ use std::cell::OnceCell;
 use std::collections::BTreeSet;
 
 use super::analysis::Analysis;
-use super::load::Source;
-use super::place::Lines;
+use super::fingerprint;
 use super::verdict::Verdict;
-use super::{Finding, Place, Related, Relation, StoredState, fingerprint};
 use crate::analysis::{EraSigns, Guards, Program};
+use crate::load::Source;
+use crate::model::{Finding, Lines, Place, Related, Relation, StoredState};
 use crate::project::{Package, Scope};
 use crate::rules::{
     Audience, Catalog, Confidence, Era, Hit, Matcher, Matches, PackageId, Role, Severity, StateKind, Suggestion,

@@ -1,24 +1,13 @@
 //! Names each finding in a way that outlasts edits elsewhere in its file.
 
-use std::fmt::Write;
-
 use rustc_hash::FxHashMap;
-use sha2::{Digest, Sha256};
 
-use super::{Finding, Place};
+use crate::model::{Finding, Place, digest};
 use crate::project::Package;
 use crate::syntax::{Kind, Node};
 
 /// How many names and literals tell one use from another.
 const SHAPE_NAMES: usize = 24;
-
-pub fn digest(parts: &[&str]) -> String {
-    let bytes = Sha256::digest(parts.join("\0"));
-    bytes[..16].iter().fold(String::new(), |mut hex, byte| {
-        let _ = write!(hex, "{byte:02x}");
-        hex
-    })
-}
 
 /// Depends on neither the line nor the working directory.
 pub fn of(rule: &str, package: &Package, place: &Place, anchor: &str) -> String {

@@ -4,38 +4,37 @@ use rustc_hash::FxHashSet;
 
 use super::analysis::Analysis;
 use super::checklist::{self, Facts, MAX_EVIDENCE};
-use super::coverage::Coverage;
+use super::context::Context;
 use super::findings::{self, Writer};
-use super::load::{Loaded, Loader, Source};
-use super::policy::{Level, PackagePolicy};
-use super::sift::{self, Sifted};
-use super::suppression::Suppressions;
-use super::workspace::Workspace;
-use super::{Audit, Finding, PackageReport, Relation, deployment, edits, fingerprint, outside};
+use super::{deployment, edits, fingerprint, manifest_findings};
+use crate::load::{Loaded, Loader, Source};
+use crate::model::{Audit, Coverage, Finding, PackageReport, Relation};
+use crate::policy::filter;
+use crate::policy::{Filtered, Level, PackagePolicy, Suppressions};
 use crate::project::{FilePath, Package, Scope, Skipped};
 use crate::rules::{ItemSpec, Severity, Transport};
 
 /// The audit of one package alone, and the suppression comments that it met.
-pub fn audit<'w>(workspace: &Workspace<'w>, package: &'w Package) -> (Audit, Suppressions) {
+pub fn audit<'w>(context: &Context<'w>, package: &'w Package) -> (Audit, Suppressions) {
     let dependencies =
-        workspace.project.dependencies(package, &|name| workspace.catalog.is_sdk(package.language, name));
+        context.workspace.project.dependencies(package, &|name| context.catalog.is_sdk(package.language, name));
     let Loaded { sources, files_read, test_files_left_out, skipped, mut warnings } =
-        Loader { workspace, package, dependencies: &dependencies.found }.load();
+        Loader { workspace: &context.workspace, package, dependencies: &dependencies.found }.load();
     let has_gap = !skipped.is_empty() || !warnings.is_empty();
     warnings.extend(dependencies.warnings);
     let mut audit = Audit { files_read, test_files_left_out, skipped, warnings, ..Audit::default() };
     let is_whole = package.manifest_requested || package.files.iter().all(|file| file.requested);
-    audit.coverage = coverage(workspace, package, &sources, &audit.skipped, is_whole);
+    audit.coverage = coverage(context, package, &sources, &audit.skipped, is_whole);
     let mut suppressions = Suppressions::default();
     if sources.is_empty() {
         return (audit, suppressions);
     }
     for source in sources.iter().filter(|source| source.is_own) {
-        suppressions.read_source(source, package.language, workspace.options.include_tests);
+        suppressions.read_source(source, package.language, context.workspace.options.include_tests);
     }
     let declarations = dependencies.found.iter().filter_map(|dependency| Some(&dependency.location.as_ref()?.file));
     package.manifests.iter().chain(declarations).for_each(|manifest| suppressions.read_manifest(manifest));
-    let analysis = Analysis::new(workspace, package, &sources, &dependencies.found);
+    let analysis = Analysis::new(context, package, &sources, &dependencies.found);
     audit.reached.extend(&analysis.matches.reached);
     if analysis.verdict.roles.is_empty() {
         return (audit, suppressions);
@@ -49,24 +48,25 @@ pub fn audit<'w>(workspace: &Workspace<'w>, package: &'w Package) -> (Audit, Sup
         audit.coverage.shapes.entry(key).or_insert_with(|| fingerprint::shape(hit.node));
         finding
     });
-    let mut found: Vec<_> = in_code.chain(outside::findings(&analysis, &writer)).collect();
+    let mut found: Vec<_> = in_code.chain(manifest_findings::findings(&analysis, &writer)).collect();
     found.sort_by(|a, b| a.position().cmp(&b.position()));
     found.dedup_by(|a, b| a.position() == b.position());
     audit.reached.extend(found.iter().map(|finding| finding.matcher));
     for Finding { place, .. } in &found {
         suppressions.read_other(&FilePath { shown: place.path.clone(), absolute: place.file.clone() });
     }
-    let policy = workspace.options.policy.of(&package.root.absolute);
-    let mut sifted = sift::sift(found, &policy, &mut suppressions);
+    let policy = context.policy.of(&package.root.absolute);
+    let mut filtered = filter(found, &policy, &mut suppressions);
     // The checklist is about the whole package, and the findings about the paths that were asked for.
-    audit.packages.push(report(&analysis, &writer, &sifted, &policy, has_gap));
+    audit.packages.push(report(&analysis, &writer, &filtered, &policy, has_gap));
     audit.warnings.extend(cut_short(&analysis).map(|reason| Skipped { path: package.root.shown.clone(), reason }));
-    for findings in [&mut sifted.standing, &mut sifted.suppressed, &mut sifted.filtered] {
-        findings.retain(|finding| workspace.file(&finding.place.file).map_or(is_whole, |(_, file)| file.requested));
+    for findings in [&mut filtered.standing, &mut filtered.suppressed, &mut filtered.filtered] {
+        findings
+            .retain(|finding| context.workspace.file(&finding.place.file).map_or(is_whole, |(_, file)| file.requested));
     }
     audit.coverage.roots.insert(writer.package_id.clone(), package.root.absolute.clone());
-    (audit.findings, audit.suppressed) = (sifted.standing, sifted.suppressed.len());
-    audit.coverage.filtered = sifted.filtered;
+    (audit.findings, audit.suppressed) = (filtered.standing, filtered.suppressed.len());
+    audit.coverage.filtered = filtered.filtered;
     (audit, suppressions)
 }
 
@@ -81,17 +81,12 @@ fn cut_short(analysis: &Analysis) -> Option<String> {
     Some(format!("its code is too entangled to follow every value, so some {lost} may be missing"))
 }
 
-fn coverage(
-    workspace: &Workspace,
-    package: &Package,
-    sources: &[Source],
-    skipped: &[Skipped],
-    is_whole: bool,
-) -> Coverage {
+fn coverage(context: &Context, package: &Package, sources: &[Source], skipped: &[Skipped], is_whole: bool) -> Coverage {
     // A file that was scanned and not parsed has no findings, which is a result too.
     let broken = sources.iter().filter(|source| source.tree.lost_from.is_some()).map(|source| &source.file.path.shown);
     let unread: FxHashSet<_> = skipped.iter().map(|gap| &gap.path).chain(broken).collect();
-    let in_scope = package.files.iter().filter(|it| workspace.options.include_tests || it.scope == Scope::Source);
+    let in_scope =
+        package.files.iter().filter(|it| context.workspace.options.include_tests || it.scope == Scope::Source);
     let files = in_scope.filter(|file| !unread.contains(&file.path.shown));
     Coverage {
         files: files.filter(|file| file.requested).map(|file| file.path.absolute.clone()).collect(),
@@ -103,12 +98,12 @@ fn coverage(
 fn report<'a>(
     analysis: &Analysis<'_, 'a>,
     writer: &Writer<'_, 'a>,
-    sifted: &Sifted,
+    filtered: &Filtered,
     policy: &PackagePolicy,
     has_gap: bool,
 ) -> PackageReport {
     let Analysis { package, sdks, verdict, .. } = analysis;
-    let catalog = analysis.workspace.catalog;
+    let catalog = analysis.context.catalog;
     let evidence = |spec: &ItemSpec| {
         let hits = spec.evidence.iter().flat_map(|signal| analysis.own_hits(signal));
         let signals = hits.map(|hit| writer.related(hit.node, Relation::Evidence, &writer.message(hit, "`{name}`")));
@@ -123,13 +118,13 @@ fn report<'a>(
     let own_files = || analysis.sources.iter().filter(|source| source.is_own).map(|source| &source.file.path.absolute);
     let is_off = |rule: &str| own_files().all(|file| policy.level(rule, file) == Level::Off);
     let has = |signal: &str| analysis.has(signal);
-    let facts = Facts { verdict, sifted, policy, is_off: &is_off, has: &has, evidence: &evidence, gap: &gap };
+    let facts = Facts { verdict, filtered, policy, is_off: &is_off, has: &has, evidence: &evidence, gap: &gap };
     let mut transports = verdict.transports.clone();
     transports.extend(analysis.has("sse-transport").then_some(Transport::Sse));
     let upgrades = sdks.own().filter(|sdk| !sdk.faults().is_empty()).filter_map(|sdk| sdk.package.upgrade.as_deref());
-    let mut first_step = verdict.first_step(&sifted.standing, &upgrades.collect::<Vec<_>>().join(" "), catalog);
+    let mut first_step = verdict.first_step(&filtered.standing, &upgrades.collect::<Vec<_>>().join(" "), catalog);
     if first_step == catalog.verdict.nothing_to_do
-        && let Some(account) = sifted.account(|finding| finding.severity <= Severity::Deprecated)
+        && let Some(account) = filtered.account(|finding| finding.severity <= Severity::Deprecated)
     {
         first_step = format!("Review what was set aside: {account}");
     }

@@ -7,11 +7,12 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
 
-use super::suppression::Suppressions;
-use super::workspace::Workspace;
-use super::{Audit, Policy, deployment, fingerprint, package};
+use super::context::Context;
+use super::{deployment, fingerprint, package};
+use crate::model::Audit;
+use crate::policy::{Policy, Suppressions};
 use crate::project::{self, Project, Skipped, Walk};
-use crate::syntax;
+use crate::{load, syntax};
 
 /// Each thread reserves a large stack and may parse a large file, so their number sets the worst case for memory.
 const MAX_THREADS: usize = (512 << 20) / syntax::STACK_BYTES;
@@ -78,10 +79,11 @@ pub fn run(options: &Options) -> Result<Audit, Error> {
 
 fn audit(options: &Options) -> Result<Audit, Error> {
     let project = project::discover(&options.walk).map_err(Error::Project)?;
-    let workspace = Workspace::new(&project, options);
+    let loading = load::Options { include_tests: options.include_tests, parse_everything: options.parse_everything };
+    let context = Context::new(&project, loading, &options.policy);
     options.progress.total.store(project.packages.iter().map(|package| package.files.len()).sum(), Ordering::Relaxed);
     let outcomes = project.packages.par_iter().with_max_len(1).map(|package| {
-        let outcome = package::audit(&workspace, package);
+        let outcome = package::audit(&context, package);
         options.progress.done.fetch_add(package.files.len(), Ordering::Relaxed);
         outcome
     });
@@ -113,8 +115,8 @@ fn audit(options: &Options) -> Result<Audit, Error> {
         return Err(Error::NoSource { skipped, test_files, not_audited });
     }
     cover_shared_files(&project, &mut audit, &mut suppressions);
-    audit.warnings.extend(workspace.unread_deployment_files().iter().cloned());
-    audit.warnings.extend(suppressions.warnings(workspace.catalog));
+    audit.warnings.extend(context.unread_deployment_files().iter().cloned());
+    audit.warnings.extend(suppressions.warnings(context.catalog));
     for gaps in [&mut audit.skipped, &mut audit.warnings] {
         gaps.sort();
         gaps.dedup();

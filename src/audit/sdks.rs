@@ -1,6 +1,6 @@
 //! Which SDK packages the code uses, and whether their versions can speak 2026-07-28.
 
-use super::SdkUse;
+use crate::model::SdkUse;
 use crate::project::{Dependency, Source};
 use crate::rules::{Catalog, Check, Generation, Matches, PackageId, SdkPackage, Versions};
 use crate::syntax::{Kind, Node};

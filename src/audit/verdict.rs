@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::Finding;
 use super::sdks::Sdks;
+use crate::model::Finding;
 use crate::rules::{
     Catalog, Confidence, Era, Generation, Hit, Matches, PackageId, Role, Severity, Transport, Versions,
 };

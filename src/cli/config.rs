@@ -9,9 +9,10 @@ use toml::Spanned;
 
 use super::error::Error;
 use super::gate::FailOn;
-use crate::audit::{Level, Paths, Settings, SignOff, nearest};
+use crate::model::Confidence;
+use crate::policy::{Level, Paths, Settings, SignOff, nearest};
 use crate::project::{self, Exclude, FilePath};
-use crate::rules::{Catalog, Confidence};
+use crate::rules::Catalog;
 
 const FILE_NAME: &str = "mcp-migration-audit.toml";
 

@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 use std::{fmt, io};
 
-use crate::audit::{self, nearest};
+use crate::audit::{self};
+use crate::policy::nearest;
 use crate::rules::Catalog;
 
 #[derive(Debug)]

@@ -9,8 +9,8 @@ use super::output::Destination;
 use super::selection::Selection;
 use super::{Error, Outcome, audit, tell, warn};
 use crate::fix::{self, Cause, Change, Plan};
+use crate::model::Severity;
 use crate::report::{Look, escape};
-use crate::rules::Severity;
 
 pub const EXIT_STATUS: &str = "Exit status:
   0  The diff was printed or applied, whatever findings remain

@@ -9,9 +9,9 @@ use super::error::Error;
 use super::output::Destination;
 use super::selection::Plan;
 use super::{Outcome, config, tell};
-use crate::audit::{Audit, Baseline};
+use crate::model::{Audit, Severity};
+use crate::policy::Baseline;
 use crate::project::{self, FilePath};
-use crate::rules::Severity;
 
 #[derive(Debug, Args)]
 pub struct Gate {

@@ -16,7 +16,8 @@ use std::process::ExitCode;
 
 use clap::{ColorChoice, Parser};
 
-use crate::audit::{self, Audit};
+use crate::audit::{self};
+use crate::model::Audit;
 use crate::report::{self, escape};
 use crate::rules::Catalog;
 use args::{Check, Cli, Command, Inventory};

@@ -7,9 +7,11 @@ use clap::{Args, ValueEnum};
 
 use super::config::{self, GateConfig};
 use super::error::Error;
-use crate::audit::{Options, Policy};
+use crate::audit::Options;
+use crate::model::Confidence;
+use crate::policy::Policy;
 use crate::project::{Exclude, Walk};
-use crate::rules::{Catalog, Confidence};
+use crate::rules::Catalog;
 
 #[derive(Debug, Args)]
 pub struct Selection {
@@ -119,7 +121,7 @@ fn rules(flag: &str, names: &[String]) -> Result<BTreeSet<String>, Error> {
         let named: Vec<_> = named.map(|rule| rule.id.clone()).collect();
         if named.is_empty() {
             let message = if name.starts_with(|first: char| first.is_ascii_digit()) {
-                let meant = crate::audit::nearest(name, catalog.rules.iter().map(|rule| &*rule.item));
+                let meant = crate::policy::nearest(name, catalog.rules.iter().map(|rule| &*rule.item));
                 format!("`{name}` is no item or step that has rules. The nearest is `{}`.", meant.unwrap_or_default())
             } else {
                 Error::unknown_rule(name, catalog).to_string()

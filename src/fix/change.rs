@@ -4,7 +4,7 @@ use std::fs;
 use std::path::PathBuf;
 
 use super::{Cause, reparse};
-use crate::audit::{Edit, Finding};
+use crate::model::{Edit, Finding};
 
 const BYTE_ORDER_MARK: char = '\u{feff}';
 

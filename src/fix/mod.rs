@@ -13,7 +13,7 @@ use std::{fmt, io, panic, thread};
 pub use change::Change;
 pub use refusal::{Cause, Refusal};
 
-use crate::audit::Finding;
+use crate::model::Finding;
 use crate::syntax;
 
 /// What `fix` would do. Nothing is written until [`Change::write`].

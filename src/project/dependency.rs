@@ -180,6 +180,3 @@ fn apply(lock: Option<&Lock>, dependency: &mut Dependency) {
         dependency.source = release.source;
     }
 }
-
-#[cfg(test)]
-mod tests;

@@ -292,6 +292,3 @@ impl Draft<'_> {
         package
     }
 }
-
-#[cfg(test)]
-mod tests;

@@ -9,8 +9,6 @@ mod generated;
 mod lockfile;
 mod manifest;
 mod read;
-#[cfg(test)]
-mod sample;
 mod store;
 mod version;
 mod walk;
@@ -18,48 +16,11 @@ mod walk;
 use std::ops::Range;
 use std::path::PathBuf;
 
-use serde::{Deserialize, Serialize};
-
-pub use dependency::{Dependency, Source};
+pub use crate::model::{FilePath, Language, Scope, Skipped};
+pub use dependency::{Dependencies, Dependency, Source};
 pub use discover::{Error, Exclude, Walk, discover};
 pub use generated::says_generated;
 pub use read::{Unread, read, read_text};
-
-/// A language that is audited. `TypeScript` includes JavaScript.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Language {
-    TypeScript,
-    Python,
-    Rust,
-}
-
-impl Language {
-    /// The name in package ids and machine-readable output.
-    pub fn id(self) -> &'static str {
-        match self {
-            Self::TypeScript => "typescript",
-            Self::Python => "python",
-            Self::Rust => "rust",
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Scope {
-    Source,
-    /// Tests, examples and benchmarks.
-    Test,
-}
-
-/// Any file that a report may name.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct FilePath {
-    /// As reports show it: relative to the working directory, with `/`.
-    pub shown: String,
-    pub absolute: PathBuf,
-}
 
 #[derive(Clone, Debug)]
 pub struct SourceFile {
@@ -91,13 +52,6 @@ pub struct Package {
     /// Import prefixes, longest first, and the absolute paths that they stand for: `"@/*": ["src/*"]` gives `@/` and
     /// `src`. A prefix without a wildcard names one module, and `baseUrl` has the empty prefix.
     pub aliases: Vec<(String, PathBuf)>,
-}
-
-/// A file that was not audited, and why.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-pub struct Skipped {
-    pub path: String,
-    pub reason: String,
 }
 
 /// A byte range in the decoded text of a file that is not source code.

@@ -1,7 +1,7 @@
 //! One line a finding, in the `path:line:column:` form that editors follow.
 
 use super::{Look, escape, phrases};
-use crate::audit::{Audit, Finding};
+use crate::model::{Audit, Finding};
 
 pub fn render(audit: &Audit, look: Look) -> String {
     let lines: String = audit.findings.iter().map(|finding| line(finding, look)).collect();

@@ -4,8 +4,7 @@ use serde_json::json;
 
 use super::repository::Repository;
 use super::{escape, json, phrases};
-use crate::audit::{Audit, Finding};
-use crate::rules::Severity;
+use crate::model::{Audit, Finding, Severity};
 
 pub fn render(audit: &Audit) -> String {
     let repository = Repository::of(audit);

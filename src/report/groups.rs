@@ -4,8 +4,7 @@ use std::hash::Hash;
 
 use rustc_hash::FxHashMap;
 
-use crate::audit::{Audit, Finding, Item, PackageReport, Status};
-use crate::rules::{Era, Severity, Suggestion};
+use crate::model::{Audit, Era, Finding, Item, PackageReport, Severity, Status, Suggestion};
 
 /// The checklist item that lists `compat` findings, as what to delete later.
 const CLEANUP_ITEM: &str = "6.4";

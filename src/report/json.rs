@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::{TOOL_VERSION, escape};
-use crate::audit::TARGET;
+use crate::model::TARGET;
 
 const SCHEMA_VERSION: u32 = 1;
 

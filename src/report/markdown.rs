@@ -3,8 +3,8 @@
 use super::escape::{self, markdown_block, markdown_code as code, markdown_prose as prose};
 use super::groups::{self, RuleGroup, Told};
 use super::{TOOL_NAME, TOOL_VERSION, phrases, summary};
-use crate::audit::{Audit, Finding, Item, PackageReport, Related, Status, TARGET};
-use crate::rules::{Catalog, Suggestion};
+use crate::model::{Audit, Finding, Item, PackageReport, Related, Status, Suggestion, TARGET};
+use crate::rules::Catalog;
 
 /// How many related places or pieces of evidence are listed under one line.
 const RELATED_SHOWN: usize = 10;

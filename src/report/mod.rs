@@ -15,7 +15,7 @@ mod sarif;
 mod summary;
 mod text;
 
-use crate::audit::Audit;
+use crate::model::Audit;
 use crate::rules::Catalog;
 use inventory::Inventory;
 

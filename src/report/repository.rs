@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::audit::{Audit, Place};
+use crate::model::{Audit, Place};
 
 pub struct Repository {
     pub root: PathBuf,

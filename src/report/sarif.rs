@@ -8,8 +8,8 @@ use serde_json::{Value, json};
 use super::escape::{self, sarif_message};
 use super::repository::{Repository, resolved};
 use super::{TOOL_NAME, TOOL_VERSION, groups, json, markdown, phrases};
-use crate::audit::{Audit, Edit, Finding, Place};
-use crate::rules::{Catalog, Rule, Severity};
+use crate::model::{Audit, Edit, Finding, Place, Severity};
+use crate::rules::{Catalog, Rule};
 
 const SCHEMA: &str = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
 const SOURCE_ROOT: &str = "%SRCROOT%";

@@ -6,11 +6,11 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 use super::checklist::{Checklist, VerdictWording};
-use super::keywords::Keywords;
 use super::suggestion::{SuggestionFile, Written};
 use super::vocabulary::{Spellings, Vocabulary};
 use super::{Audience, ItemSpec, Matcher, PackageId, Sdk, SdkPackage, Severity, Stage, Suggestion};
 use crate::analysis::Idioms;
+use crate::load::Keywords;
 use crate::project::Language;
 
 static FILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/rule_files.rs"));
@@ -156,7 +156,7 @@ impl Catalog {
     }
 
     pub fn keywords(&self, language: Language) -> &Keywords {
-        self.keywords[language as usize].get_or_init(|| Keywords::new(self, language))
+        self.keywords[language as usize].get_or_init(|| super::keywords::of(self, language))
     }
 
     pub fn package_ids(&self) -> impl Iterator<Item = PackageId> + use<> {

@@ -12,13 +12,10 @@ mod matcher;
 mod matches;
 mod pattern;
 mod position;
-#[cfg(test)]
-mod reference;
 mod sdk;
 mod search;
 mod suggestion;
 mod symbols;
-mod terms;
 mod values;
 mod vocabulary;
 mod words;
@@ -28,10 +25,10 @@ pub use checklist::{ItemSpec, ManualWhile};
 pub use edit::{AcceptCode, AddCall, AddHeaders, EditSpec, SendCode};
 pub use guess::guess_receivers;
 pub use hit::{Container, Hit};
-pub use keywords::Sign;
 pub use matcher::{Check, Matcher, Stage};
 pub use matches::{Matches, Versions};
 pub use sdk::{PackageId, Sdk, SdkPackage};
-pub use suggestion::{Audience, Suggestion};
+pub use suggestion::Audience;
 pub use symbols::Symbols;
-pub use terms::{Confidence, Era, Generation, Role, Severity, StateKind, Transport};
+
+pub use crate::model::{Confidence, Era, Generation, Role, Severity, StateKind, Suggestion, Transport};

@@ -1,26 +1,12 @@
 //! `rules/suggestions/`: what to write instead, for each language, SDK and role.
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
-use super::{Role, StateKind};
+use super::{Role, StateKind, Suggestion};
 use crate::project::Language;
 
 /// The `sdk` of the examples for code that uses none.
 const HAND_WRITTEN: &str = "hand-written";
-
-/// What to write instead, for one language and SDK.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
-pub struct Suggestion {
-    /// Whom it is for, as `Python, fastmcp, server`.
-    #[serde(skip)]
-    pub audience: String,
-    /// The language of the examples, for a Markdown fence: `ts`, `python`, `rust`, `toml`, `json`...
-    #[serde(skip)]
-    pub fence: String,
-    pub summary: String,
-    pub before: String,
-    pub after: String,
-}
 
 /// Whose code an example can be applied to.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]

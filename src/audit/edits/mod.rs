@@ -10,27 +10,11 @@ pub use requirement::cap;
 use rustc_hash::FxHashMap;
 
 use super::analysis::Analysis;
-use super::place::Lines;
-use super::{Edit, Finding, fingerprint};
+use crate::model::{Basis, Edit, Finding, Lines};
 use crate::project::{FilePath, Language};
 use crate::rules::{Confidence, EditSpec, Hit, Severity};
 use crate::syntax::Node;
 use crate::syntax::rewrite::Splice;
-
-/// The file that an edit was made for, as the audit read it.
-#[derive(Clone, Debug, Default)]
-pub struct Basis {
-    /// `None` for a manifest that is not code.
-    pub language: Option<Language>,
-    digest: String,
-}
-
-impl Basis {
-    /// `text` is decoded, so it has no byte order mark.
-    pub fn is_of(&self, text: &str) -> bool {
-        self.digest == fingerprint::digest(&[text])
-    }
-}
 
 /// A file that gets edits.
 struct Edited<'t> {
@@ -40,7 +24,7 @@ struct Edited<'t> {
 
 impl<'t> Edited<'t> {
     fn new(file: &'t FilePath, text: &'t str, language: Option<Language>) -> Self {
-        Self { lines: Lines::new(file, text), basis: Basis { language, digest: fingerprint::digest(&[text]) } }
+        Self { lines: Lines::new(file, text), basis: Basis::new(language, text) }
     }
 
     fn edit(&self, Splice { bytes, text }: Splice) -> Edit {

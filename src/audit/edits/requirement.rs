@@ -3,9 +3,9 @@
 use pep440_rs::{Operator, VersionSpecifier};
 
 use super::Edited;
-use crate::audit::Edit;
 use crate::audit::analysis::Analysis;
 use crate::audit::sdks::UsedSdk;
+use crate::model::Edit;
 use crate::project::{self, Language, Location};
 use crate::rules::{EditSpec, Generation, Matcher};
 use crate::syntax::rewrite::Splice;

@@ -8,7 +8,7 @@ use minijinja::value::Serde;
 use minijinja::{Environment, Error, UndefinedBehavior, Value};
 
 use super::escape;
-use crate::audit::Audit;
+use crate::model::Audit;
 use crate::rules::Catalog;
 
 #[derive(Clone, Copy, PartialEq, Eq)]

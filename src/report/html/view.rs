@@ -5,11 +5,11 @@ use std::collections::BTreeSet;
 use serde_json::{Value, json};
 
 use super::Page;
-use crate::audit::{Audit, Excerpt, Finding, Item, Related, StoredState, TARGET};
+use crate::model::{Audit, Excerpt, Finding, Item, Related, Severity, StoredState, TARGET};
 use crate::report::groups::{self, FixGroup, RuleGroup};
 use crate::report::inventory::{Inventory, Row, Step};
 use crate::report::{TOOL_NAME, TOOL_VERSION, phrases};
-use crate::rules::{Catalog, Severity};
+use crate::rules::Catalog;
 
 pub fn page(page: Page, audit: &Audit, catalog: &Catalog) -> Value {
     let inventory = Inventory::of(audit);

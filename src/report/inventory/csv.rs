@@ -3,8 +3,8 @@
 use csv::{QuoteStyle, WriterBuilder};
 
 use super::{Inventory, Row};
+use crate::model::Role;
 use crate::report::escape;
-use crate::rules::Role;
 
 type Column = (&'static str, fn(&Row) -> String);
 

@@ -1,10 +1,10 @@
 //! The inventory as Markdown tables: the packages, the totals, the stored state.
 
 use super::{Inventory, Row, Step};
-use crate::audit::{Audit, TARGET};
+use crate::model::{Audit, Role, TARGET};
 use crate::report::escape::{self, markdown_cell as code};
 use crate::report::{TOOL_NAME, TOOL_VERSION, markdown, phrases, summary};
-use crate::rules::{Catalog, Role};
+use crate::rules::Catalog;
 
 pub fn render(audit: &Audit, catalog: &Catalog) -> String {
     let inventory = Inventory::of(audit);

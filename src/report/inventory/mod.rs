@@ -10,9 +10,8 @@ use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use super::{groups, phrases};
-use crate::audit::{Audit, Finding, Item, PackageReport, SdkUse, Status, StoredState};
+use crate::model::{Audit, Era, Finding, Item, PackageReport, Role, SdkUse, Severity, Status, StoredState, Transport};
 use crate::project::{Language, Skipped};
-use crate::rules::{Era, Role, Severity, Transport};
 
 pub const STEPS: usize = 6;
 

@@ -2,7 +2,7 @@
 
 use super::findings;
 use super::page::{DIM, GREEN, Page, RED, YELLOW};
-use crate::audit::{Item, PackageReport, Status};
+use crate::model::{Item, PackageReport, Status};
 use crate::report::groups::Told;
 use crate::report::phrases;
 use crate::rules::Catalog;

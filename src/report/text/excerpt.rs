@@ -11,7 +11,7 @@ use textwrap::core::display_width;
 
 use super::Look;
 use super::clip::{head, tail};
-use crate::audit::{Excerpt, Place};
+use crate::model::{Excerpt, Place};
 use crate::report::escape;
 
 /// The columns that miette's gutter takes, besides the line number.

@@ -2,7 +2,7 @@
 
 use super::page::{BOLD, CYAN, DIM, Page, severity_style};
 use super::{Look, excerpt};
-use crate::audit::{Finding, Related};
+use crate::model::{Finding, Related};
 use crate::report::groups::{self, RuleGroup, Told};
 use crate::report::phrases;
 use crate::rules::Catalog;

@@ -3,11 +3,11 @@
 use super::page::{BOLD, DIM, GREEN, PLAIN, Page, RED, YELLOW};
 use super::table::{self, Cell, Fit};
 use super::{Look, close};
-use crate::audit::Audit;
+use crate::model::{Audit, Era, Role, Transport};
 use crate::project::Language;
 use crate::report::inventory::{Inventory, Row, Step};
 use crate::report::phrases;
-use crate::rules::{Catalog, Era, Role, Transport};
+use crate::rules::Catalog;
 
 /// Left out of SDK names, where it would take the whole column.
 const OFFICIAL_SCOPE: &str = "@modelcontextprotocol";

@@ -12,7 +12,7 @@ mod table;
 use super::groups::{self, Told};
 use super::inventory::Inventory;
 use super::phrases;
-use crate::audit::{Audit, PackageReport};
+use crate::model::{Audit, PackageReport};
 use crate::rules::Catalog;
 use page::{BOLD, GREEN, Page, YELLOW};
 

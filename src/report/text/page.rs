@@ -4,8 +4,8 @@ use anstyle::{AnsiColor, Style};
 use textwrap::core::display_width;
 use textwrap::{Options, WordSeparator, WordSplitter, WrapAlgorithm};
 
+use crate::model::{Severity, Suggestion};
 use crate::report::escape;
-use crate::rules::{Severity, Suggestion};
 
 pub const PLAIN: Style = Style::new();
 pub const BOLD: Style = Style::new().bold();

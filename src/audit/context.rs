@@ -1,0 +1,48 @@
+//! What the audits of all packages in one run share.
+
+use std::sync::OnceLock;
+
+use super::deployment::{self, Keyword, Scan};
+use crate::load::{self, Keywords, Subject, Workspace};
+use crate::policy::Policy;
+use crate::project::{Language, Project, Skipped};
+use crate::rules::Catalog;
+
+pub struct Context<'w> {
+    pub workspace: Workspace<'w>,
+    pub policy: &'w Policy,
+    pub catalog: &'static Catalog,
+    deployment: OnceLock<Scan>,
+}
+
+impl<'w> Context<'w> {
+    pub fn new(project: &'w Project, options: load::Options, policy: &'w Policy) -> Self {
+        let catalog = Catalog::builtin();
+        Self { workspace: Workspace::new(project, options, catalog), policy, catalog, deployment: OnceLock::new() }
+    }
+
+    pub fn deployment_keywords(&self) -> &[Keyword] {
+        &self.deployment.get_or_init(|| deployment::scan(self.workspace.project, self.catalog)).keywords
+    }
+
+    /// Empty if no package needed the deployment files.
+    pub fn unread_deployment_files(&self) -> &[Skipped] {
+        self.deployment.get().map_or(&[], |scan| &scan.unread)
+    }
+}
+
+impl Subject for Catalog {
+    fn keywords(&self, language: Language) -> &Keywords {
+        Catalog::keywords(self, language)
+    }
+
+    fn sdks(&self, language: Language) -> Vec<load::Sdk<'_>> {
+        let ids = self.package_ids().filter(|&id| self.language(id) == language);
+        ids.map(|id| load::Sdk { id: id.0, name: &self.package(id).name, modules: self.package(id).imports() })
+            .collect()
+    }
+
+    fn is_neutral(&self, module: &str) -> bool {
+        self.idioms.neutral_modules.has(module)
+    }
+}

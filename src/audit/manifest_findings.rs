@@ -1,0 +1,49 @@
+//! The findings that stand outside source code: in manifests and in deployment files.
+
+use super::analysis::Analysis;
+use super::edits;
+use super::findings::Writer;
+use super::sdks::UsedSdk;
+use crate::model::{Finding, Lines, Place, Relation};
+use crate::project::{self, Location};
+use crate::rules::Check;
+
+pub fn findings<'a>(analysis: &Analysis<'_, 'a>, writer: &Writer<'_, 'a>) -> Vec<Finding> {
+    let faults = analysis.sdks.own().flat_map(|sdk| sdk.faults().into_iter().map(move |check| (sdk, check)));
+    let mut found: Vec<_> = faults.filter_map(|(sdk, check)| of_sdk(analysis, writer, sdk, check)).collect();
+    if analysis.has("http-server") || analysis.has("sse-server") {
+        let keywords = analysis.context.deployment_keywords().iter();
+        for keyword in keywords.filter(|keyword| keyword.place.file.starts_with(&analysis.package.repository)) {
+            let finding = writer.plain(keyword.matcher, None, keyword.place.clone(), keyword.text.to_lowercase());
+            found.push(Finding { message: finding.message.replace("{name}", &keyword.text), ..finding });
+        }
+    }
+    found
+}
+
+pub fn place(location: &Location) -> Option<Place> {
+    Some(Lines::new(&location.file, &project::read_text(&location.file).ok()?).place(location.range.clone()))
+}
+
+/// At the manifest's line, or else at the first import.
+fn of_sdk<'a>(
+    analysis: &Analysis<'_, 'a>,
+    writer: &Writer<'_, 'a>,
+    sdk: &UsedSdk<'_, 'a>,
+    check: Check,
+) -> Option<Finding> {
+    let in_manifest = sdk.dependency.and_then(|dependency| place(dependency.location.as_ref()?));
+    let at = in_manifest.or_else(|| sdk.import.map(|import| writer.place(import)))?;
+    let matcher = analysis.context.catalog.matchers.iter().find(|matcher| matcher.check == Some(check))?;
+    let mut finding = writer.plain(matcher, Some(sdk.id), at, sdk.package.name.clone());
+    finding.message = finding
+        .message
+        .replace("{name}", &sdk.package.name)
+        .replace("{version}", sdk.package.modern_from.as_deref().unwrap_or_default())
+        .replace("{upgrade}", sdk.package.upgrade.as_deref().unwrap_or_default());
+    let symbol =
+        sdk.legacy_symbol.map(|symbol| writer.related(symbol, Relation::Evidence, "only the old versions have this"));
+    finding.related.extend(symbol);
+    finding.edits.extend(edits::cap(matcher, sdk, analysis));
+    Some(finding)
+}

@@ -1,0 +1,65 @@
+//! Says what an import means: a file of the workspace, a module of an SDK, or something else.
+
+use super::workspace::Workspace;
+use crate::project::{Dependency, Package, SourceFile};
+use crate::syntax;
+
+#[derive(Clone, Debug)]
+pub enum Target<'w> {
+    File(&'w Package, &'w SourceFile),
+    /// An SDK's id, and the dotted path of the module.
+    Sdk(usize, String),
+    Foreign,
+    Unknown,
+}
+
+pub struct Imports<'l, 'w> {
+    workspace: &'l Workspace<'w>,
+    /// Each way to name a module of an SDK, with the module's own name. A manifest may rename it.
+    modules: Vec<(&'l str, &'l str, usize)>,
+}
+
+impl<'l, 'w> Imports<'l, 'w> {
+    /// `dependencies` are the package's SDK dependencies.
+    pub fn new(workspace: &'l Workspace<'w>, package: &Package, dependencies: &'l [Dependency]) -> Self {
+        let mut modules = Vec::new();
+        for sdk in workspace.subject.sdks(package.language) {
+            modules.extend(sdk.modules.iter().map(|module| (&**module, &**module, sdk.id)));
+            let renamed = dependencies.iter().filter(|it| it.name == sdk.name && it.import_name != it.name);
+            let renamed = renamed.filter(|dependency| !sdk.modules.contains(&dependency.import_name));
+            modules.extend(renamed.map(|dependency| (&*dependency.import_name, &*sdk.modules[0], sdk.id)));
+        }
+        Self { workspace, modules }
+    }
+
+    /// The names that the manifest gives to SDKs in place of their own.
+    pub fn renames(&self) -> impl Iterator<Item = &str> {
+        self.modules.iter().filter(|(spelled, module, _)| spelled != module).map(|&(spelled, ..)| spelled)
+    }
+
+    pub fn target(&self, owner: &'w Package, importer: &'w SourceFile, specifier: &str) -> Target<'w> {
+        let (workspace, path) = (self.workspace, &importer.path.absolute);
+        let sdk = self.sdk(specifier);
+        // A copy of an SDK in the workspace is still that SDK.
+        let siblings = |name: &str| workspace.sibling(owner, name).filter(|_| sdk.is_none());
+        let exists = |path: &_| workspace.file(path).is_some();
+        let candidates = syntax::import_candidates(owner, path, specifier, &siblings, &exists);
+        let is_relative = syntax::is_relative_import(specifier);
+        let mut files = candidates.iter().filter(|&candidate| is_relative || candidate != path);
+        let top = specifier.split(['.', '/', ':']).next().unwrap_or_default();
+        let is_neutral = || workspace.subject.is_neutral(top) || siblings(top).is_some();
+        match (files.find_map(|candidate| workspace.file(candidate)), sdk.clone()) {
+            (Some((package, file)), _) => Target::File(package, file),
+            (None, Some(sdk)) => sdk,
+            _ if is_relative || is_neutral() => Target::Unknown,
+            _ => Target::Foreign,
+        }
+    }
+
+    fn sdk(&self, specifier: &str) -> Option<Target<'w>> {
+        self.modules.iter().find_map(|&(spelled, module, id)| {
+            let inner = syntax::library_path(specifier, spelled)?;
+            Some(Target::Sdk(id, if inner.is_empty() { module.to_owned() } else { format!("{module}.{inner}") }))
+        })
+    }
+}

@@ -1,0 +1,19 @@
+//! The types that every stage shares, from a file's name to the finished audit. Imports no other stage.
+
+mod audit;
+mod coverage;
+mod digest;
+mod file;
+mod finding;
+mod fix;
+mod place;
+mod terms;
+
+pub use audit::{Audit, Item, PackageReport, SdkUse, Status, StoredState, TARGET};
+pub use coverage::{Coverage, is_gone};
+pub use digest::digest;
+pub use file::{FilePath, Language, Scope, Skipped};
+pub use finding::{Finding, Related, Relation};
+pub use fix::{Basis, Edit, Suggestion};
+pub use place::{Excerpt, Lines, Place};
+pub use terms::{Confidence, Era, Generation, Role, Severity, StateKind, Transport};

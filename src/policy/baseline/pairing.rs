@@ -1,0 +1,74 @@
+//! Pairs the findings of a run with the entries of a baseline, one to one.
+
+use rustc_hash::FxHashMap;
+
+use super::stored::Entry;
+use crate::model::Severity;
+
+/// What the run knows of the file that an entry names.
+#[derive(Clone, Copy)]
+pub struct Standing {
+    /// The run would have found the entry's finding if it were still there.
+    pub was_sought: bool,
+    pub is_deleted: bool,
+}
+
+/// The ways in which a finding may differ from its entry, the surest first.
+#[derive(Clone, Copy)]
+enum Change {
+    None,
+    /// The function around it has another name.
+    Renamed,
+    Moved,
+    Edited,
+    /// Its file is in another folder, and it was edited.
+    MovedAndEdited,
+}
+
+impl Change {
+    const ALL: [Self; 5] = [Self::None, Self::Renamed, Self::Moved, Self::Edited, Self::MovedAndEdited];
+
+    /// What this change leaves as it was.
+    fn key(self, entry: &Entry) -> [&str; 5] {
+        let Entry { path, rule, anchor, .. } = entry;
+        let (code, package) = (entry.code.as_deref(), entry.package.as_deref().unwrap_or_default());
+        match self {
+            Self::None => [rule, path, package, anchor, code.unwrap_or_default()],
+            Self::Renamed => [rule, path, package, "", code.unwrap_or(anchor)],
+            Self::Moved => [rule, "", "", anchor, code.unwrap_or_default()],
+            Self::Edited => [rule, path, package, anchor, ""],
+            Self::MovedAndEdited => [rule, path.rsplit('/').next().unwrap_or(path), "", anchor, ""],
+        }
+    }
+
+    /// Code has moved only if it is known to have left its place. Otherwise it was copied.
+    fn is_possible(self, standing: Standing) -> bool {
+        match self {
+            Self::None | Self::Renamed | Self::Edited => true,
+            Self::Moved => standing.is_deleted || standing.was_sought,
+            Self::MovedAndEdited => standing.is_deleted,
+        }
+    }
+}
+
+/// For each finding, given as the entry that it would get, the position of its entry in `stored`.
+pub fn pair(found: &[Entry], stored: &[Entry], standings: &[Standing]) -> Vec<Option<usize>> {
+    let (mut pairs, mut is_taken) = (vec![None; found.len()], vec![false; stored.len()]);
+    for change in Change::ALL {
+        let mut free = FxHashMap::<_, Vec<usize>>::default();
+        for at in (0..stored.len()).rev().filter(|&at| !is_taken[at] && change.is_possible(standings[at])) {
+            free.entry((change.key(&stored[at]), stored[at].severity)).or_default().push(at);
+        }
+        for same_severity in [true, false] {
+            for (finding, pair) in found.iter().zip(&mut pairs).filter(|(_, pair)| pair.is_none()) {
+                // Code that was accepted because a guard excused it is new once that guard is gone.
+                let lost_guard = |was| was == Severity::Compat && finding.severity < Severity::Compat;
+                let fits = |&was: &Severity| if same_severity { was == finding.severity } else { !lost_guard(was) };
+                let mut severities = Severity::ALL.into_iter().filter(fits);
+                *pair = severities.find_map(|was| free.get_mut(&(change.key(finding), was))?.pop());
+                pair.iter().for_each(|&at| is_taken[at] = true);
+            }
+        }
+    }
+    pairs
+}

@@ -1,0 +1,186 @@
+//! Runs every project under `fixtures/`. Its README says how one states what it expects.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+use serde_json::Value;
+use walkdir::WalkDir;
+
+use mcp_migration_audit::audit::{Options, run};
+use mcp_migration_audit::model::{Audit, Finding, PackageReport};
+use mcp_migration_audit::project::Walk;
+use mcp_migration_audit::rules::{Catalog, Severity};
+
+/// The rules that the marks of `fixtures/cases/` are about.
+const FEATURE_RULES: &str = "initialize-handshake session-id session-state sampling roots elicitation sse-transport \
+    sse-get-stream stream-resumption resource-subscribe ping logging-set-level logging-messages";
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Expected {
+    packages: BTreeMap<String, ExpectedPackage>,
+    present: BTreeMap<String, Severity>,
+    absent: Vec<String>,
+    /// The files that a warning is about.
+    warned: Vec<String>,
+    exit: u8,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct ExpectedPackage {
+    /// Of every role.
+    era: Option<Value>,
+    eras: Option<Value>,
+    transports: Option<Value>,
+    items: BTreeMap<String, Value>,
+}
+
+/// A file, a line, and a rule with or without `=severity`.
+type Mark = (PathBuf, usize, String);
+
+fn fixtures() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).canonicalize().unwrap().join("fixtures")
+}
+
+/// Each project, with the name of the folder that it stands in.
+pub fn projects() -> Vec<(String, PathBuf)> {
+    let is_group = |path: &Path| path.ends_with("cases/traps") || path.ends_with("cases/verdicts");
+    let folders =
+        WalkDir::new(fixtures()).min_depth(2).max_depth(3).sort_by_file_name().into_iter().map(Result::unwrap);
+    let found = folders.filter(|entry| entry.file_type().is_dir() && !is_group(entry.path()));
+    let found = found.filter(|entry| entry.depth() == 2 || entry.path().parent().is_some_and(is_group));
+    let group = |path: &Path| path.parent().unwrap().file_name().unwrap().to_string_lossy().into_owned();
+    found.map(|entry| (group(entry.path()), entry.into_path())).collect()
+}
+
+pub fn audit(project: &Path, options: Options) -> Audit {
+    let walk = Walk { paths: vec![project.to_owned()], ..Walk::default() };
+    run(&Options { walk, ..options }).unwrap_or_else(|error| panic!("{}: {error}", project.display()))
+}
+
+fn marks(project: &Path) -> BTreeSet<Mark> {
+    let mut marks = BTreeSet::new();
+    for file in WalkDir::new(project).into_iter().map(Result::unwrap).filter(|entry| entry.file_type().is_file()) {
+        for (line, text) in (1..).zip(fs::read_to_string(file.path()).unwrap().lines()) {
+            let rules = text.split_once("// expect: ").or(text.split_once("# expect: ")).map_or("", |(_, rules)| rules);
+            let rules = rules.split(',').map(str::trim).filter(|rule| !rule.is_empty());
+            marks.extend(rules.map(|rule| (file.path().to_owned(), line, rule.to_owned())));
+        }
+    }
+    marks
+}
+
+fn covered(finding: &Finding) -> BTreeSet<Mark> {
+    let places = finding.related.iter().map(|related| &related.place).chain([&finding.place]);
+    let lines =
+        places.flat_map(|place| (place.line..=place.end_line.min(place.line + 2)).map(move |line| (place, line)));
+    let spellings = [finding.rule.clone(), format!("{}={}", finding.rule, finding.severity.id())];
+    lines.flat_map(|(place, line)| spellings.clone().map(|rule| (place.file.clone(), line, rule))).collect()
+}
+
+fn mark_faults(group: &str, project: &Path, audit: &Audit) -> Vec<String> {
+    let (marks, name) = (marks(project), project.to_string_lossy());
+    let is_case = Catalog::builtin().rule(group).is_none();
+    let is_marked = |rule: &str| marks.iter().any(|(.., mark)| mark.split('=').next() == Some(rule));
+    let is_judged = |rule: &str| {
+        if is_case { FEATURE_RULES.split(' ').any(|it| it == rule) } else { rule == group || is_marked(rule) }
+    };
+    let (mut faults, mut hit) = (Vec::new(), BTreeSet::new());
+    for finding in &audit.findings {
+        let covered = covered(finding);
+        // The whole example projects leave borderline lines unmarked.
+        let is_tolerated = is_case
+            && name.ends_with("-legacy")
+            && marks.iter().any(|(file, _, rule)| *file == finding.place.file && *rule == finding.rule);
+        let is_extra = match is_judged(&finding.rule) {
+            true => covered.is_disjoint(&marks) && !is_tolerated,
+            false => is_case && name.ends_with("-migrated") && finding.severity < Severity::Compat,
+        };
+        let label = &Catalog::builtin().matchers[finding.matcher].label;
+        let Finding { place, rule, severity, .. } = finding;
+        faults.extend(
+            is_extra.then(|| format!("extra {}:{} {rule}={} by {label}", place.path, place.line, severity.id())),
+        );
+        hit.extend(covered);
+    }
+    faults.extend(marks.difference(&hit).map(|(file, line, rule)| format!("missed {}:{line} {rule}", file.display())));
+    faults
+}
+
+fn verdict_faults(expected: &Expected, project: &Path, audit: &Audit) -> Vec<String> {
+    let mut faults = Vec::new();
+    let mut compare = |what: &str, found: Value, wanted: Value| {
+        faults.extend((found != wanted).then(|| format!("{}: {what} is {found}, not {wanted}", project.display())));
+    };
+    let fails = audit.findings.iter().any(|finding| finding.severity == Severity::Breaking);
+    compare("the exit status", u8::from(fails).into(), expected.exit.into());
+    compare("the number of packages", audit.packages.len().into(), expected.packages.len().into());
+    for (path, wanted) in &expected.packages {
+        let is_there = |found: &&PackageReport| {
+            Path::new(&found.path).canonicalize().ok() == project.join(path).canonicalize().ok()
+        };
+        let found = serde_json::to_value(audit.packages.iter().find(is_there)).unwrap();
+        let eras: BTreeSet<_> = found["eras"].as_object().into_iter().flatten().map(|(_, era)| era.as_str()).collect();
+        wanted
+            .era
+            .iter()
+            .for_each(|era| compare("the era", Vec::from_iter(eras.clone()).into(), vec![era.clone()].into()));
+        for (key, wanted) in [("eras", &wanted.eras), ("transports", &wanted.transports)] {
+            wanted.iter().for_each(|wanted| compare(key, found[key].clone(), wanted.clone()));
+        }
+        for (id, status) in &wanted.items {
+            let item = found["checklist"].as_array().into_iter().flatten().find(|item| item["id"] == *id);
+            compare(id, item.map_or(Value::Null, |item| item["status"].clone()), status.clone());
+        }
+    }
+    for (rule, &severity) in &expected.present {
+        let is_found = audit.findings.iter().any(|finding| finding.rule == *rule && finding.severity == severity);
+        compare(&format!("a {} finding of {rule}", severity.id()), is_found.into(), true.into());
+    }
+    for rule in &expected.absent {
+        compare(
+            &format!("a finding of {rule}"),
+            audit.findings.iter().any(|finding| finding.rule == *rule).into(),
+            false.into(),
+        );
+    }
+    faults
+}
+
+#[test]
+fn every_fixture_gets_what_it_expects_and_every_matcher_is_reached() {
+    let (mut faults, mut reached) = (Vec::new(), BTreeSet::new());
+    for (group, project) in projects() {
+        let audit = audit(&project, Options::default());
+        let expected = fs::read_to_string(project.join("expected.json")).ok();
+        let expected: Option<Expected> = expected.map(|text| serde_json::from_str(&text).unwrap());
+        if let Some(expected) = &expected {
+            faults.extend(verdict_faults(expected, &project, &audit));
+        }
+        if expected.is_none() || Catalog::builtin().rule(&group).is_some() {
+            faults.extend(mark_faults(&group, &project, &audit));
+        }
+        let gaps: Vec<_> = audit.skipped.iter().chain(&audit.warnings).collect();
+        let warned = expected.map(|expected| expected.warned).unwrap_or_default();
+        if gaps.len() != warned.len() || gaps.iter().zip(&warned).any(|(gap, file)| !gap.path.ends_with(file)) {
+            faults.push(format!("{}: warned of {gaps:?}, and not of {warned:?}", project.display()));
+        }
+        reached.extend(audit.reached);
+    }
+    let unreached = Catalog::builtin().matchers.iter().filter(|matcher| !reached.contains(&matcher.id));
+    faults.extend(unreached.map(|matcher| format!("no fixture reaches {} ({})", matcher.label, matcher.name)));
+    assert!(faults.is_empty(), "\n{}\n", faults.join("\n"));
+}
+
+#[test]
+fn the_keyword_scan_costs_no_finding() {
+    for (_, project) in projects() {
+        let report = |parse_everything| {
+            serde_json::to_value(audit(&project, Options { parse_everything, ..Options::default() })).unwrap()
+        };
+        assert_eq!(report(false), report(true), "{}", project.display());
+    }
+}

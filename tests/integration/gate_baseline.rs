@@ -1,0 +1,167 @@
+//! Baselines, through the real binary.
+
+use std::fs;
+use std::path::Path;
+
+use crate::common::{Sandbox, findings, report, run};
+use serde_json::Value;
+
+const MANIFEST: &str = r#"{ "name": "shop", "dependencies": { "@modelcontextprotocol/sdk": "^1.20.0" } }"#;
+const SERVER: &str = r#"import { Server } from "@modelcontextprotocol/sdk/server/index.js";
+const server = new Server({ name: "shop", version: "1" });
+export async function checkout() {
+  await server.elicitInput({ message: "Pay?" });
+  await server.listRoots();
+}
+"#;
+const PAY: &str = "  await server.elicitInput({ message: \"Pay?\" });\n";
+const CHECK: &[&str] = &["check", "--baseline", "base.json"];
+const WRITE: &[&str] = &["check", "--write-baseline", "base.json"];
+
+fn baselined(more: &[(&str, &str)]) -> Sandbox {
+    let shop = Sandbox::new(&[&[("package.json", MANIFEST), ("src/server.ts", SERVER)], more].concat());
+    assert_eq!(run(shop.path(), &["check"]).status, 1);
+    assert_eq!(run(shop.path(), WRITE).status, 0);
+    shop
+}
+
+fn new_findings(shop: &Sandbox) -> Vec<String> {
+    let mut report = report(shop.path(), &CHECK[1..]);
+    report["findings"].as_array_mut().unwrap().retain(|finding| finding["baselined"] == false);
+    findings(&report)
+}
+
+#[track_caller]
+fn assert_green(folder: &Path, arguments: &[&str]) {
+    let done = run(folder, arguments);
+    assert_eq!((done.status, &*done.stderr), (0, ""), "{}", done.stdout);
+}
+
+fn status<'r>(report: &'r Value, id: &str) -> &'r Value {
+    &report["packages"][0]["checklist"].as_array().unwrap().iter().find(|item| item["id"] == id).unwrap()["status"]
+}
+
+#[test]
+fn a_team_adopts_the_gate() {
+    let shop = baselined(&[]);
+    assert_green(shop.path(), CHECK);
+    assert_eq!(status(&report(shop.path(), &CHECK[1..]), "2.3"), "action");
+
+    fs::remove_file(shop.path().join("src/server.ts")).unwrap();
+    let shifted = format!("// The shop.\n\n{SERVER}");
+    shop.write("lib/shop.ts", &shifted);
+    assert_green(shop.path(), CHECK);
+
+    shop.write("lib/shop.ts", shifted.replace(PAY, &(PAY.replace("Pay", "Gift wrap") + PAY)));
+    assert_eq!(run(shop.path(), CHECK).status, 1);
+    assert_eq!(new_findings(&shop), ["lib/shop.ts:6 elicitation"]);
+}
+
+#[test]
+fn it_survives_reformatting_renaming_and_another_working_directory() {
+    let shop = baselined(&[]);
+    let before = shop.read("base.json");
+    let reformatted = SERVER.replace('"', "'").replace("server.e", "server\n\t.e").replace(" })", ",\n})");
+    shop.write("src/server.ts", reformatted.replace('\n', "\r\n"));
+    assert_green(&shop.path().join("src"), &["check", "..", "--baseline", "../base.json"]);
+    run(&shop.path().join("src"), &["check", "..", "--write-baseline", "../base.json"]);
+    assert_eq!(shop.read("base.json"), before);
+    for (old, new) in [("checkout", "pay"), ("Pay?", "Pay now?")] {
+        shop.write("src/server.ts", SERVER.replace(old, new));
+        assert_green(shop.path(), CHECK);
+    }
+}
+
+#[test]
+fn a_second_copy_is_new() {
+    let shop = baselined(&[]);
+    shop.write("src/server.ts", SERVER.replace(PAY, &PAY.repeat(2)));
+    assert_eq!(new_findings(&shop), ["src/server.ts:5 elicitation"]);
+    shop.write("src/server.ts", SERVER);
+    shop.write("a/server.ts", SERVER);
+    assert_eq!(new_findings(&shop), ["a/server.ts:4 elicitation", "a/server.ts:5 roots"]);
+    assert_eq!(run(shop.path(), &["check", "a", "--baseline", "base.json"]).status, 1);
+}
+
+#[test]
+fn stale_entries_are_reported_only_where_the_run_looked() {
+    let shop = baselined(&[("other/more.ts", SERVER)]);
+    shop.write("src/server.ts", SERVER.replace(PAY, ""));
+    assert_green(shop.path(), &[CHECK, &["other"]].concat());
+    let done = run(shop.path(), CHECK);
+    assert_eq!(done.status, 0);
+    assert!(done.stderr.contains("base.json: 1 entry for src/server.ts no longer matches (elicitation)"));
+    run(shop.path(), WRITE);
+    assert_green(shop.path(), CHECK);
+}
+
+#[test]
+fn a_partial_run_loses_nothing() {
+    let http = "from mcp.server.fastmcp import FastMCP\nFastMCP('a').run(transport='streamable-http')\n";
+    let shop = baselined(&[
+        ("other/more.ts", SERVER),
+        ("tests/a.test.ts", SERVER),
+        ("py/requirements.txt", "mcp==1.9.0\n"),
+        ("py/app.py", http),
+        ("deploy/nginx.conf", "upstream a {\n  ip_hash;\n}\n"),
+    ]);
+    run(shop.path(), &[WRITE, &["--include-tests"]].concat());
+    let whole = shop.read("base.json");
+    assert!(whole.contains("sticky-routing") && whole.contains("a.test.ts"), "{whole}");
+    let parts: [&[&str]; 7] = [
+        &[],
+        &["src"],
+        &["py"],
+        &["src", "deploy"],
+        &["--exclude", "other"],
+        &["--select", "roots"],
+        &["--ignore", "2", "--min-confidence", "high"],
+    ];
+    for part in parts {
+        assert_green(shop.path(), &[CHECK, part].concat());
+        assert_eq!(run(shop.path(), &[WRITE, part].concat()).status, 0);
+        assert_eq!(shop.read("base.json"), whole, "{part:?}");
+    }
+    shop.write("other/more.ts", [0; 64]);
+    run(shop.path(), WRITE);
+    assert_eq!(shop.read("base.json"), whole, "a skipped file");
+}
+
+#[test]
+fn a_file_that_is_no_baseline_is_refused_and_kept() {
+    let shop = baselined(&[]);
+    for (text, cause) in [("<<<<<<< HEAD", "line 1"), (MANIFEST, "schema_version"), (r#"{"schema_version":2}"#, "is 2")]
+    {
+        shop.write("base.json", text);
+        for arguments in [CHECK, WRITE] {
+            let done = run(shop.path(), arguments);
+            assert!(done.status == 2 && done.stderr.contains(cause), "{}", done.stderr);
+        }
+        assert_eq!(shop.read("base.json"), text);
+    }
+    let done = run(shop.path(), &["check", "--baseline", "none.json"]);
+    assert!(done.status == 2 && done.stderr.contains("--write-baseline none.json"), "{}", done.stderr);
+}
+
+/// `tests/stored/v1` stands for the files that users have committed. Never regenerate it.
+#[test]
+fn stored_files_still_open_however_they_were_saved() {
+    let stored = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/stored/v1");
+    let forms: [fn(String) -> Vec<u8>; 3] = [
+        String::into_bytes,
+        |text| format!("\u{feff}{}", text.replace('\n', "\r\n")).into_bytes(),
+        |text| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
+    ];
+    for form in forms {
+        let shop = Sandbox::copy_of(&stored);
+        for name in ["baseline.json", "mcp-migration-audit.toml"] {
+            shop.write(name, form(shop.read(name).replace("\r\n", "\n")));
+        }
+        // Only the stored digest of the code can match an entry once both its file and its name differ.
+        fs::rename(shop.path().join("src/server.ts"), shop.path().join("src/shop.ts")).unwrap();
+        assert_green(shop.path(), &["check"]);
+        let report = report(shop.path(), &[]);
+        assert_eq!((&report["suppressed"], status(&report, "6.5")), (&1.into(), &"confirmed".into()));
+        assert_eq!(run(shop.path(), &["check", "--no-baseline"]).status, 1);
+    }
+}
