@@ -1,18 +1,11 @@
-//! What the fuzz targets assert. The product is a binary, so its modules are included by path.
-#![allow(dead_code, unused_imports, reason = "the targets use a part of the included modules")]
-
-#[path = "../../src/policy/directive.rs"]
-mod directive;
-mod project;
-#[path = "../../src/syntax/mod.rs"]
-mod syntax;
+//! What the fuzz targets assert.
 
 use std::path::Path;
 use std::thread;
 
-use directive::{MARKER, Reach, Style};
-pub use project::Language;
-use syntax::InlineTests;
+use mcp_migration_audit::policy::directive::{self, MARKER, Reach, Style};
+pub use mcp_migration_audit::project::Language;
+use mcp_migration_audit::syntax::{self, InlineTests};
 
 pub fn check_lowering(language: Language, bytes: &[u8]) {
     let text = String::from_utf8_lossy(bytes);

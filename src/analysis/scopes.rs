@@ -68,7 +68,8 @@ impl<'a> Scopes<'a> {
             let visible =
                 matches!(kind, Kind::Arm | Kind::Catch) || is_scope(kind) && !(in_function && kind.is_class());
             in_function |= kind.is_function();
-            let Some(declared) = visible.then(|| self.declaration(scope, name)).flatten() else { continue };
+            let declared = (visible || kind.is_class()).then(|| self.declaration(scope, name)).flatten();
+            let Some(declared) = declared.filter(|it| visible || it.is_type_parameter()) else { continue };
             if node.kind() != Kind::Root || kind == Kind::Module || declared.is_in_import() {
                 return Some((scope, declared));
             }

@@ -31,12 +31,15 @@ fn resolve<'a>(sources: &'a [Source<'a>], symbols: &mut Symbols) -> (Program<'a>
     let mut imported = BTreeMap::<PackageId, Option<Node>>::new();
     let mut link = |symbols: &mut Symbols, import: Node<'a>| {
         let source = &sources[import.file()];
+        let is_own = |module: Node| matches!(source.imports.get(module.name()), Some(Target::File(..)));
         match source.imports.get(import.name()) {
             Some(Target::File(_, file)) => {
                 let other = syntax::alternative_import(import.name(), &file.path.absolute);
                 let other = other.and_then(|other| positions.get(&other).copied());
                 positions.get(&file.path.absolute).map_or(Link::Unknown, |&at| Link::Files(at, other))
             }
+            // `from mcp import routes` tries `mcp.routes` too, which is not the SDK's if `mcp` is the project's own.
+            Some(Target::Sdk(..)) if import.imported_from().is_some_and(is_own) => Link::Unknown,
             Some(Target::Sdk(package, path)) => {
                 let first = imported.entry(PackageId(*package)).or_default();
                 *first = first.or(source.is_own.then_some(import));

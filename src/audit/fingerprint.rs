@@ -22,8 +22,8 @@ pub fn shape(node: Node) -> String {
     let statement = node.statement();
     let mut within = node.upward().take_while(|&outer| statement.contains(outer) && !outer.kind().is_function());
     let whole = within.find(|outer| outer.kind() == Kind::Call).unwrap_or(statement);
-    let words = |part: Node| part.name().chars().filter(|letter| letter.is_alphanumeric()).collect::<String>();
-    let names: String = whole.subtree().filter(|part| !part.name().is_empty()).take(SHAPE_NAMES).map(words).collect();
+    let words = |name: &str| name.chars().filter(|letter| letter.is_alphanumeric()).collect::<String>();
+    let names: String = whole.fingerprinted_names().take(SHAPE_NAMES).map(words).collect();
     digest(&[&names])[..12].to_owned()
 }
 

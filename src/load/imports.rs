@@ -1,7 +1,7 @@
 //! Says what an import means: a file of the workspace, a module of an SDK, or something else.
 
 use super::workspace::Workspace;
-use crate::project::{Dependency, Package, SourceFile};
+use crate::project::{Dependency, Language, Package, SourceFile};
 use crate::syntax;
 
 #[derive(Clone, Debug)]
@@ -17,19 +17,25 @@ pub struct Imports<'l, 'w> {
     workspace: &'l Workspace<'w>,
     /// Each way to name a module of an SDK, with the module's own name. A manifest may rename it.
     modules: Vec<(&'l str, &'l str, usize)>,
+    /// The Python SDKs that the package depends on. Python's search path can only be guessed, and a package that
+    /// installs `mcp` does not mean its own `app/mcp/types.py` by `mcp.types`.
+    never_shadowed: Vec<usize>,
 }
 
 impl<'l, 'w> Imports<'l, 'w> {
     /// `dependencies` are the package's SDK dependencies.
     pub fn new(workspace: &'l Workspace<'w>, package: &Package, dependencies: &'l [Dependency]) -> Self {
-        let mut modules = Vec::new();
+        let (mut modules, mut never_shadowed) = (Vec::new(), Vec::new());
         for sdk in workspace.subject.sdks(package.language) {
             modules.extend(sdk.modules.iter().map(|module| (&**module, &**module, sdk.id)));
             let renamed = dependencies.iter().filter(|it| it.name == sdk.name && it.import_name != it.name);
             let renamed = renamed.filter(|dependency| !sdk.modules.contains(&dependency.import_name));
             modules.extend(renamed.map(|dependency| (&*dependency.import_name, &*sdk.modules[0], sdk.id)));
+            if package.language == Language::Python && dependencies.iter().any(|it| it.name == sdk.name) {
+                never_shadowed.push(sdk.id);
+            }
         }
-        Self { workspace, modules }
+        Self { workspace, modules, never_shadowed }
     }
 
     /// The names that the manifest gives to SDKs in place of their own.
@@ -40,6 +46,11 @@ impl<'l, 'w> Imports<'l, 'w> {
     pub fn target(&self, owner: &'w Package, importer: &'w SourceFile, specifier: &str) -> Target<'w> {
         let (workspace, path) = (self.workspace, &importer.path.absolute);
         let sdk = self.sdk(specifier);
+        if let Some(Target::Sdk(id, module)) = &sdk
+            && self.never_shadowed.contains(id)
+        {
+            return Target::Sdk(*id, module.clone());
+        }
         // A copy of an SDK in the workspace is still that SDK.
         let siblings = |name: &str| workspace.sibling(owner, name).filter(|_| sdk.is_none());
         let exists = |path: &_| workspace.file(path).is_some();

@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
+use super::aliases;
+use super::refusal::Refusal;
 use super::tree::{Attribute, Data, Flag, Kind, Slot, Tree};
-use super::{Refusal, aliases};
 use crate::project::Language;
 
 /// The deepest tree that is accepted, so that later stages may recurse. Real code stays below 100.
@@ -57,7 +58,12 @@ impl Builder {
         &mut self.tree
     }
 
-    /// Sets a flag on the node that is opened next.
+    /// Notes that code may be missing from the tree at this offset.
+    pub fn lose(&mut self, offset: usize) {
+        self.tree.lost_from = Some(self.tree.lost_from.map_or(offset, |earlier| earlier.min(offset)));
+    }
+
+    /// Sets a flag on the node that is opened next. Its descendants inherit [`Flag::Unfingerprinted`].
     pub fn flag_next(&mut self, flag: Flag) {
         self.next_flags |= flag.bit();
     }
@@ -80,10 +86,11 @@ impl Builder {
         };
         let index = self.tree.nodes.len() as u32;
         let parent = self.open.last().copied().unwrap_or(0);
+        let inherited = self.tree.nodes.get(parent as usize).map_or(0, |it| it.flags & Flag::Unfingerprinted.bit());
         self.tree.nodes.push(Data {
             kind,
             slot,
-            flags: std::mem::take(&mut self.next_flags),
+            flags: std::mem::take(&mut self.next_flags) | inherited,
             span: narrow(span),
             name: narrow(name),
             parent,
@@ -121,9 +128,10 @@ impl Builder {
 
     /// A number with a sign, which may stand apart from its digits.
     pub fn signed(&mut self, slot: Slot, span: Range<usize>, sign: &str, digits: &str) {
-        match span.len() == sign.len() + digits.len() {
-            true => self.word(Kind::Number, slot, span),
-            false => self.leaf(Kind::Number, slot, span, Label::MadeUp(&[sign, digits].concat())),
+        if span.len() == sign.len() + digits.len() {
+            self.word(Kind::Number, slot, span);
+        } else {
+            self.leaf(Kind::Number, slot, span, Label::MadeUp(&[sign, digits].concat()));
         }
     }
 
@@ -133,7 +141,9 @@ impl Builder {
         }
         self.close();
         self.tree.nodes.shrink_to_fit();
-        let mut tree = Tree { text, language, ..self.tree };
+        let line_start = |at: usize| text[..text.floor_char_boundary(at)].rfind('\n').map_or(0, |end| end + 1);
+        let lost_from = self.tree.lost_from.map(line_start);
+        let mut tree = Tree { text, language, lost_from, ..self.tree };
         tree.aliases = aliases::find(tree.root());
         Ok(tree)
     }

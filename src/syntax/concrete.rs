@@ -1,17 +1,17 @@
 //! Runs tree-sitter under a deadline, and copies what it found into a flat list that is cheap to walk.
 
+use std::borrow::Cow;
 use std::ops::{ControlFlow, Range};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use tree_sitter::{Language, ParseOptions, ParseState, Parser};
 
-use super::Refusal;
 use super::builder::{Builder, Label, MAX_DEPTH};
-use super::tree::{Comparison, Kind, Slot};
+use super::errors::Errors;
+use super::refusal::{DEADLINE, Refusal};
+use super::tree::{Comparison, Flag, Kind, Slot};
 use crate::allocator::requested_by_tree_sitter;
 
-/// Some inputs take the grammars quadratic time. The largest real files take under a second.
-pub const DEADLINE: Duration = Duration::from_secs(5);
 /// Ambiguous input such as `a<a<a` takes 1,200 times its size in memory, and real code some 45 times.
 const MAX_MEMORY: usize = 256 << 20;
 
@@ -32,8 +32,25 @@ impl Grammar {
         Self { language, kinds, fields }
     }
 
-    /// The named nodes and the operators of `text`, without comments.
-    pub fn parse(&self, text: &str) -> Result<Parsed<'_>, Refusal> {
+    /// The named nodes and the operators of `text`, without comments. After a syntax error the text is parsed again as
+    /// `respell` writes it, and the result that hides less code is kept.
+    pub fn parse(&self, text: &[u8], respell: fn(&mut Cow<[u8]>)) -> Result<Parsed<'_>, Refusal> {
+        let first = self.parse_once(text)?;
+        if first.errors.hidden_bytes == 0 {
+            return Ok(first);
+        }
+        let mut respelled = Cow::Borrowed(text);
+        respell(&mut respelled);
+        if *respelled == *text {
+            return Ok(first);
+        }
+        match self.parse_once(&respelled) {
+            Ok(second) if second.errors.hidden_bytes < first.errors.hidden_bytes => Ok(second),
+            _ => Ok(first),
+        }
+    }
+
+    fn parse_once(&self, text: &[u8]) -> Result<Parsed<'_>, Refusal> {
         // A parser of its own, since one that was cancelled would resume the old parse.
         let mut parser = Parser::new();
         parser.set_language(&self.language).expect("the grammars are built for this tree-sitter");
@@ -43,18 +60,17 @@ impl Grammar {
         let mut in_time = |_: &ParseState| {
             if started.elapsed() < DEADLINE && fits() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         };
-        let mut read = |offset: usize, _| text.as_bytes().get(offset..).unwrap_or_default();
+        let mut read = |offset: usize, _| text.get(offset..).unwrap_or_default();
         let options = ParseOptions::new().progress_callback(&mut in_time);
         let tree = parser.parse_with_options(&mut read, None, Some(options));
         let tree = tree.ok_or_else(|| if fits() { Refusal::TooSlow } else { Refusal::TooDense })?;
 
         let mut rows = Vec::new();
         let mut open = Vec::new();
-        let mut errors = usize::from(tree.root_node().has_error());
+        let errors = Errors::find(tree.root_node(), text);
         let mut cursor = tree.walk();
         loop {
             let node = cursor.node();
-            errors += usize::from(errors > 0 && (node.is_error() || node.is_missing()));
             let kind = self.kinds.get(usize::from(node.kind_id())).map_or("ERROR", String::as_str);
             let field = cursor.field_id().map_or(0, |id| id.get());
             if (field != 0 || node.is_named()) && kind != "comment" && kind != "line_continuation" {
@@ -89,11 +105,11 @@ struct Row<'g> {
 pub struct Parsed<'g> {
     grammar: &'g Grammar,
     rows: Vec<Row<'g>>,
-    pub errors: usize,
+    errors: Errors,
 }
 
 impl Parsed<'_> {
-    pub fn root(&self) -> Concrete<'_> {
+    fn root(&self) -> Concrete<'_> {
         Concrete { parsed: self, index: 0 }
     }
 }
@@ -156,6 +172,27 @@ pub trait Lowering {
     /// Adds the node, or what it amounts to, under the open one.
     fn lower(&mut self, node: Concrete, slot: Slot);
 
+    fn lower_file(&mut self, file: &Parsed) {
+        self.lower_children(file.root(), Slot::Statement);
+        self.out().tree().errors = file.errors.count;
+        if let Some(offset) = file.errors.first_hidden {
+            self.out().lose(offset);
+        }
+    }
+
+    /// `T extends A` or `T: A` among the type parameters of the open node. `T` then stands for `A`, as an alias would.
+    fn bounded_type_parameter(&mut self, name: Concrete, bound: Concrete) {
+        self.out().flag_next(Flag::Unfingerprinted);
+        // The outer node keeps the binding from looking like a field of a class.
+        self.out().open(Kind::Other, Slot::Item, 0..0, Label::None);
+        self.out().open(Kind::Binding, Slot::Item, 0..0, Label::None);
+        self.out().flag_next(Flag::TypeParameter);
+        self.out().word(Kind::Declare, Slot::Target, name.range());
+        self.lower(bound, Slot::Type);
+        self.out().close();
+        self.out().close();
+    }
+
     fn lower_field(&mut self, node: Concrete, field: &'static str, slot: Slot) {
         node.fields(field).for_each(|child| self.lower(child, slot));
     }
@@ -195,7 +232,9 @@ pub trait Lowering {
         };
         self.out().open(kind, slot, node.range(), Label::None);
         for (side, inner) in sides.into_iter().zip(slots) {
-            side.into_iter().for_each(|side| self.lower(side, inner));
+            if let Some(side) = side {
+                self.lower(side, inner);
+            }
         }
         self.out().close();
     }

@@ -42,6 +42,7 @@ pub fn skim_imports(language: Language, text: &str) -> String {
     match language {
         Language::TypeScript => {
             for (_, rest) in ["from", "import", "require"].into_iter().flat_map(places) {
+                let rest = [".defer", ".source"].iter().find_map(|phase| rest.strip_prefix(phase)).unwrap_or(rest);
                 let quoted = trivia::skip(trivia::skip(rest).trim_start_matches('(')).strip_prefix(['"', '\'']);
                 quoted.and_then(|rest| rest.split(['"', '\'', '\n']).next()).into_iter().for_each(|name| add(&[name]));
             }
@@ -53,6 +54,7 @@ pub fn skim_imports(language: Language, text: &str) -> String {
                 let before = text[start..at].trim_end_matches([' ', '\t']);
                 let before = ["\\\n", "\\\r\n"].iter().find_map(|joint| before.strip_suffix(joint)).unwrap_or(before);
                 let before = before.rsplit(['\n', ';', ':']).next().unwrap_or_default().trim();
+                let before = before.strip_prefix("lazy").and_then(after_keyword).unwrap_or(before);
                 let module = before.strip_prefix("from").and_then(after_keyword);
                 if module.is_none() && !before.is_empty() {
                     continue;
@@ -120,6 +122,12 @@ mod tests {
             "a.b c . .e"
         );
         assert_eq!(skim(Language::Rust, "pub mod a;\nmod b { }"), "::mod::a");
+    }
+
+    #[test]
+    fn finds_deferred_imports() {
+        assert_eq!(skim_imports(Language::TypeScript, "import defer * as a from 'a'; import.defer('b')"), "a\nb\n");
+        assert_eq!(skim_imports(Language::Python, "lazy import a\nlazy from b import c"), "a\nb\nb.c\n");
     }
 
     #[test]

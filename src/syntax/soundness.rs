@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::Tree;
+use super::tree::Tree;
 
 /// Panics unless every range of the tree lies inside its text, on character boundaries.
 pub fn assert_sound(tree: &Tree) {

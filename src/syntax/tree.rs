@@ -156,6 +156,8 @@ pub(super) enum Flag {
     Compound,
     Loop,
     LiteralType,
+    TypeParameter,
+    Unfingerprinted,
 }
 
 impl Flag {
@@ -193,6 +195,13 @@ pub(super) struct Data {
     pub child_slots: u32,
 }
 
+/// Whether test code that stands among the source, as under `#[cfg(test)]`, is lowered.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum InlineTests {
+    Keep,
+    Drop,
+}
+
 #[derive(Debug)]
 pub struct Tree {
     pub text: String,
@@ -200,7 +209,7 @@ pub struct Tree {
     pub test_ranges: Vec<Range<usize>>,
     /// Specifiers of modules that only tests import.
     pub test_imports: Vec<String>,
-    /// The first byte of a part that was too broken to lower.
+    /// The start of the first line where code may be missing from the tree, as after a syntax error.
     pub lost_from: Option<usize>,
     /// How many syntax errors the parser met. Rust's stops at the first.
     pub errors: usize,
@@ -297,6 +306,18 @@ impl<'a> Node<'a> {
     /// Whether it is a `for`, `while`, `do` or `loop`, or a comprehension.
     pub fn is_loop(self) -> bool {
         self.has(Flag::Loop)
+    }
+
+    /// Whether it is the `Declare` of `T` in `class A<T extends B>` or `def f[T: B]()`. Its binding has `B` as `Type`.
+    pub fn is_type_parameter(self) -> bool {
+        self.has(Flag::TypeParameter)
+    }
+
+    /// The names in this subtree that a fingerprint is made of. Baselines store fingerprints, so this leaves out syntax
+    /// that the first release did not lower, such as the bound in `function f<T extends A>()`.
+    pub fn fingerprinted_names(self) -> impl Iterator<Item = &'a str> {
+        let counts = move |part: &Self| !part.has(Flag::Unfingerprinted) || self.has(Flag::Unfingerprinted);
+        self.subtree().filter(counts).map(Self::name).filter(|name| !name.is_empty())
     }
 
     /// The arguments of the attributes on a Rust struct, enum, variant or field, also from inside `cfg_attr`.
@@ -447,6 +468,14 @@ impl<'a> Node<'a> {
     /// Whether it is part of a type annotation.
     pub fn is_in_type(self) -> bool {
         self.upward().take_while(|node| node.slot() != Slot::Body).any(|node| node.slot() == Slot::Type)
+    }
+
+    /// The `Import` of `a`, for the `Submodule` `a.b` that Python's `from a import b` may mean.
+    pub fn imported_from(self) -> Option<Self> {
+        if self.kind() != Kind::Submodule {
+            return None;
+        }
+        self.earlier().next()?.child(Slot::Object)
     }
 
     /// Whether it is part of an import or a re-export.

@@ -20,12 +20,15 @@ const FEATURE_RULES: &str = "initialize-handshake session-id session-state sampl
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Expected {
-    packages: BTreeMap<String, ExpectedPackage>,
-    present: BTreeMap<String, Severity>,
+    /// What to audit, if not the whole project.
+    paths: Vec<String>,
+    packages: Option<BTreeMap<String, ExpectedPackage>>,
+    /// Each rule with a severity, or `any`.
+    present: BTreeMap<String, String>,
     absent: Vec<String>,
     /// The files that a warning is about.
     warned: Vec<String>,
-    exit: u8,
+    exit: Option<u8>,
 }
 
 #[derive(Default, Deserialize)]
@@ -34,6 +37,7 @@ struct ExpectedPackage {
     /// Of every role.
     era: Option<Value>,
     eras: Option<Value>,
+    roles: Option<BTreeSet<String>>,
     transports: Option<Value>,
     items: BTreeMap<String, Value>,
 }
@@ -47,7 +51,7 @@ fn fixtures() -> PathBuf {
 
 /// Each project, with the name of the folder that it stands in.
 pub fn projects() -> Vec<(String, PathBuf)> {
-    let is_group = |path: &Path| path.ends_with("cases/traps") || path.ends_with("cases/verdicts");
+    let is_group = |path: &Path| ["cases/flow", "cases/traps", "cases/verdicts"].iter().any(|it| path.ends_with(it));
     let folders =
         WalkDir::new(fixtures()).min_depth(2).max_depth(3).sort_by_file_name().into_iter().map(Result::unwrap);
     let found = folders.filter(|entry| entry.file_type().is_dir() && !is_group(entry.path()));
@@ -56,8 +60,17 @@ pub fn projects() -> Vec<(String, PathBuf)> {
     found.map(|entry| (group(entry.path()), entry.into_path())).collect()
 }
 
+fn expected(project: &Path) -> Option<Expected> {
+    let text = fs::read_to_string(project.join("expected.json")).ok()?;
+    Some(serde_json::from_str(&text).unwrap_or_else(|error| panic!("{}: {error}", project.display())))
+}
+
 pub fn audit(project: &Path, options: Options) -> Audit {
-    let walk = Walk { paths: vec![project.to_owned()], ..Walk::default() };
+    let mut paths: Vec<_> = expected(project).unwrap_or_default().paths.iter().map(|it| project.join(it)).collect();
+    if paths.is_empty() {
+        paths.push(project.to_owned());
+    }
+    let walk = Walk { paths, ..Walk::default() };
     run(&Options { walk, ..options }).unwrap_or_else(|error| panic!("{}: {error}", project.display()))
 }
 
@@ -116,9 +129,13 @@ fn verdict_faults(expected: &Expected, project: &Path, audit: &Audit) -> Vec<Str
         faults.extend((found != wanted).then(|| format!("{}: {what} is {found}, not {wanted}", project.display())));
     };
     let fails = audit.findings.iter().any(|finding| finding.severity == Severity::Breaking);
-    compare("the exit status", u8::from(fails).into(), expected.exit.into());
-    compare("the number of packages", audit.packages.len().into(), expected.packages.len().into());
-    for (path, wanted) in &expected.packages {
+    if let Some(exit) = expected.exit {
+        compare("the exit status", u8::from(fails).into(), exit.into());
+    }
+    if let Some(packages) = &expected.packages {
+        compare("the number of packages", audit.packages.len().into(), packages.len().into());
+    }
+    for (path, wanted) in expected.packages.iter().flatten() {
         let is_there = |found: &&PackageReport| {
             Path::new(&found.path).canonicalize().ok() == project.join(path).canonicalize().ok()
         };
@@ -128,6 +145,10 @@ fn verdict_faults(expected: &Expected, project: &Path, audit: &Audit) -> Vec<Str
             .era
             .iter()
             .for_each(|era| compare("the era", Vec::from_iter(eras.clone()).into(), vec![era.clone()].into()));
+        if let Some(wanted) = &wanted.roles {
+            let roles: BTreeSet<_> = found["eras"].as_object().into_iter().flat_map(|eras| eras.keys()).collect();
+            compare("the roles", roles.into_iter().cloned().collect(), wanted.iter().cloned().collect());
+        }
         for (key, wanted) in [("eras", &wanted.eras), ("transports", &wanted.transports)] {
             wanted.iter().for_each(|wanted| compare(key, found[key].clone(), wanted.clone()));
         }
@@ -136,9 +157,9 @@ fn verdict_faults(expected: &Expected, project: &Path, audit: &Audit) -> Vec<Str
             compare(id, item.map_or(Value::Null, |item| item["status"].clone()), status.clone());
         }
     }
-    for (rule, &severity) in &expected.present {
-        let is_found = audit.findings.iter().any(|finding| finding.rule == *rule && finding.severity == severity);
-        compare(&format!("a {} finding of {rule}", severity.id()), is_found.into(), true.into());
+    for (rule, severity) in &expected.present {
+        let is_wanted = |it: &Finding| it.rule == *rule && (severity == "any" || severity == it.severity.id());
+        compare(&format!("a finding of {rule} ({severity})"), audit.findings.iter().any(is_wanted).into(), true.into());
     }
     for rule in &expected.absent {
         compare(
@@ -155,8 +176,7 @@ fn every_fixture_gets_what_it_expects_and_every_matcher_is_reached() {
     let (mut faults, mut reached) = (Vec::new(), BTreeSet::new());
     for (group, project) in projects() {
         let audit = audit(&project, Options::default());
-        let expected = fs::read_to_string(project.join("expected.json")).ok();
-        let expected: Option<Expected> = expected.map(|text| serde_json::from_str(&text).unwrap());
+        let expected = expected(&project);
         if let Some(expected) = &expected {
             faults.extend(verdict_faults(expected, &project, &audit));
         }

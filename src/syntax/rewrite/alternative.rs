@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use super::{Splice, around, is_repeatable, line_break};
+use super::splice::{Splice, around, is_repeatable, line_break};
 use crate::project::Language;
-use crate::syntax::{Comparison, Kind, Node, Slot};
+use crate::syntax::tree::{Comparison, Kind, Node, Slot};
 
 /// Lets the arm, comparison or searched list that `value` stands in also take `other`, which is source text.
 pub fn also_accept(language: Language, value: Node, other: &str, repeatable: &[String]) -> Option<Splice> {

@@ -1,8 +1,8 @@
 //! Adds names to a list literal, or to a string of names and commas.
 
-use super::{Splice, around, first_line, last_line, line_break};
+use super::splice::{Splice, around, first_line, last_line, line_break};
 use crate::project::Language;
-use crate::syntax::{Kind, Node, Slot};
+use crate::syntax::tree::{Kind, Node, Slot};
 
 /// What stands on each side of the name in an item of a list, quotes included.
 pub struct ItemForm {

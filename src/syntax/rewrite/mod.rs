@@ -2,58 +2,10 @@
 
 mod alternative;
 mod list;
+mod splice;
 mod statement;
-
-use std::ops::Range;
 
 pub use alternative::also_accept;
 pub use list::{ItemForm, append_items, append_to_string, is_growable, item_like_constant};
+pub use splice::Splice;
 pub use statement::follow_with_call;
-
-use super::{Kind, Node, Slot};
-
-/// New text for some bytes of a file.
-#[derive(Debug)]
-pub struct Splice {
-    pub bytes: Range<usize>,
-    pub text: String,
-}
-
-impl Splice {
-    fn insert(at: usize, text: String) -> Self {
-        Self { bytes: at..at, text }
-    }
-}
-
-/// The text of a node's file before it, and after it.
-fn around(node: Node<'_>) -> (&str, &str) {
-    let (file, span) = (node.root().text(), node.span());
-    (&file[..span.start], &file[span.end..])
-}
-
-fn last_line(text: &str) -> &str {
-    text.rsplit('\n').next().unwrap_or_default()
-}
-
-fn first_line(text: &str) -> &str {
-    text.split(['\r', '\n']).next().unwrap_or_default()
-}
-
-/// What starts another line like the last of `before`, if that holds only indentation.
-fn line_break(before: &str) -> Option<String> {
-    let (above, indent) = before.rsplit_once('\n')?;
-    let end = if above.ends_with('\r') { "\r\n" } else { "\n" };
-    indent.chars().all(|blank| matches!(blank, ' ' | '\t')).then(|| format!("{end}{indent}"))
-}
-
-/// Whether evaluating an expression a second time changes nothing. `calls` are those known to be harmless.
-fn is_repeatable(expression: Node, calls: &[String]) -> bool {
-    let is_harmless = |node: Node| match node.kind() {
-        Kind::Call => calls.iter().any(|name| name == node.head_name()),
-        Kind::Name | Kind::Member | Kind::Index | Kind::This | Kind::Root | Kind::Import | Kind::Cast => true,
-        Kind::String | Kind::Number | Kind::Template | Kind::Entry => true,
-        _ => node.upward().take_while(|&outer| outer != expression).any(|outer| outer.slot() == Slot::Type),
-    };
-    // `await` leaves no node.
-    expression.subtree().all(is_harmless) && !expression.text().contains("await")
-}

@@ -1,7 +1,7 @@
 //! Adds a Python statement after another.
 
-use super::{Splice, around, first_line, is_repeatable, line_break};
-use crate::syntax::{Kind, Node, Slot};
+use super::splice::{Splice, around, first_line, is_repeatable, line_break};
+use crate::syntax::tree::{Kind, Node, Slot};
 
 /// Follows a call, awaited on lines of its own, with an awaited call of `callee` that has the same arguments.
 pub fn follow_with_call(call: Node, callee: &str, repeatable: &[String]) -> Option<Splice> {

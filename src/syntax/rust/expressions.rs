@@ -5,7 +5,7 @@ use std::ops::Range;
 use proc_macro2::Span;
 use syn::{BinOp, Block, Expr, Lit, Stmt, UnOp};
 
-use super::Rust;
+use super::lowering::Rust;
 use crate::syntax::builder::Label;
 use crate::syntax::tree::{Comparison, Flag, Kind, Slot};
 use crate::syntax::trivia;
@@ -135,8 +135,21 @@ impl Rust<'_> {
             Expr::Yield(exit) => self.with_value(Kind::Yield, slot, exit.yield_token.span, exit.expr.as_deref()),
             Expr::Break(exit) => self.with_value(Kind::Other, slot, exit.break_token.span, exit.expr.as_deref()),
             Expr::Continue(exit) => self.with_value(Kind::Exit, slot, exit.continue_token.span, None),
-            _ => self.node(Kind::Other, slot, |_| {}),
+            _ => self.node(Kind::Other, slot, |this| this.operands(expr)),
         }
+    }
+
+    /// The parts of an expression whose own value is of no interest, such as `0..f()` or `[g(); 2]`.
+    fn operands(&mut self, expr: &Expr) {
+        self.out.flag_next(Flag::Unfingerprinted);
+        self.node(Kind::Other, Slot::Item, |this| match expr {
+            Expr::Range(range) => this.exprs(range.start.iter().chain(&range.end).map(|side| &**side), Slot::Item),
+            Expr::Repeat(array) => this.exprs([&*array.expr, &*array.len], Slot::Item),
+            Expr::RawAddr(address) => this.expr(&address.expr, Slot::Item),
+            Expr::TryBlock(inner) => this.block(&inner.block, Slot::Body),
+            Expr::Verbatim(tokens) => this.verbatim(tokens),
+            _ => {}
+        });
     }
 
     fn branch(&mut self, branch: &syn::ExprIf, slot: Slot) {

@@ -5,11 +5,10 @@ use std::ops::Range;
 use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
 use syn::{Attribute, Block, Fields, FnArg, ImplItem, Item, Meta, ReturnType, Signature, TraitItem, UseTree};
 
-use super::Rust;
-use crate::syntax::InlineTests;
+use super::lowering::Rust;
 use crate::syntax::builder::Label;
 use crate::syntax::imports::CHILD_MODULE;
-use crate::syntax::tree::{self, Kind, Slot};
+use crate::syntax::tree::{self, InlineTests, Kind, Slot};
 
 /// Whether a `cfg` predicate holds only in tests.
 fn needs_test(predicate: TokenStream) -> bool {
@@ -127,6 +126,7 @@ impl Rust<'_> {
             }),
             Item::Mod(item) => self.module(item),
             Item::Macro(item) => self.macro_call(&item.mac, Slot::Statement),
+            Item::Verbatim(tokens) => self.verbatim(tokens),
             _ => {}
         }
     }
@@ -138,6 +138,7 @@ impl Rust<'_> {
             ImplItem::Const(item) => self.constant(&item.ident, &item.ty, Some(&item.expr)),
             ImplItem::Type(item) if item.ident == "Target" => self.ty(&item.ty, Slot::Base),
             ImplItem::Macro(item) => self.macro_call(&item.mac, Slot::Statement),
+            ImplItem::Verbatim(tokens) => self.verbatim(tokens),
             _ => {}
         }
     }

@@ -1,45 +1,14 @@
-//! Lowers macro bodies, and whatever else syn leaves as tokens or cannot parse.
+//! Lowers macro calls: `json!`, `matches!`, `format!` and `vec!` by their meaning, and any other as a call.
 
-use proc_macro2::{Delimiter, Group, Ident, Punct, Spacing, Span, TokenStream, TokenTree};
-use syn::parse::{ParseStream, Parser};
+use proc_macro2::{Delimiter, Span, TokenTree};
+use syn::parse::ParseStream;
 use syn::punctuated::Punctuated;
-use syn::{Block, Expr, Lit, Macro, Pat, Token};
+use syn::{Expr, Macro, Pat, Token};
 
-use super::Rust;
+use super::lowering::Rust;
+use super::salvage::{UNPARSED, is_punct};
 use crate::syntax::builder::Label;
 use crate::syntax::tree::{Comparison, Kind, Slot};
-
-/// Stands in for a body that does not parse, so that the item around it does.
-const UNPARSED: &str = "__unparsed";
-
-/// Each level parses its tokens again, so the depth is bounded.
-const MAX_SALVAGES: usize = 24;
-
-fn is_punct(token: &TokenTree, characters: &str) -> bool {
-    matches!(token, TokenTree::Punct(punct) if characters.contains(punct.as_char()))
-}
-
-fn braced(token: &TokenTree) -> Option<&Group> {
-    if let TokenTree::Group(group) = token {
-        Some(group).filter(|group| group.delimiter() == Delimiter::Brace)
-    } else {
-        None
-    }
-}
-
-fn stream(tokens: &[TokenTree]) -> TokenStream {
-    tokens.iter().cloned().collect()
-}
-
-/// `header { body }` as `header { __unparsed! { body } }`.
-fn with_opaque_body(tokens: &[TokenTree]) -> Option<TokenStream> {
-    let (body, header) = tokens.split_last()?;
-    let name = Ident::new(UNPARSED, Span::call_site());
-    let call = [name.into(), Punct::new('!', Spacing::Alone).into(), TokenTree::from(braced(body)?.clone())];
-    let mut wrapped = Group::new(Delimiter::Brace, stream(&call));
-    wrapped.set_span(body.span());
-    Some(header.iter().cloned().chain([wrapped.into()]).collect())
-}
 
 impl Rust<'_> {
     pub(super) fn macro_call(&mut self, call: &Macro, slot: Slot) {
@@ -135,75 +104,5 @@ impl Rust<'_> {
         self.loose(&tokens[..colon], Slot::Key);
         self.json(&tokens[colon + 1..], Slot::Value);
         self.out.close();
-    }
-
-    /// Lowers what can be made of the tokens: as statements, else statement by statement, else as expressions.
-    pub(super) fn salvage(&mut self, tokens: TokenStream, slot: Slot) {
-        if self.salvages == MAX_SALVAGES {
-            let start = tokens.into_iter().next().map(|first| self.at(first.span()).start);
-            self.out.tree().lost_from = self.out.tree().lost_from.or(start);
-            return;
-        }
-        self.salvages += 1;
-        if !self.try_statements(tokens.clone()) {
-            let tokens: Vec<TokenTree> = tokens.into_iter().collect();
-            for statement in tokens.split_inclusive(|token| is_punct(token, ";") || braced(token).is_some()) {
-                self.salvage_statement(statement, slot);
-            }
-        }
-        self.salvages -= 1;
-    }
-
-    fn salvage_statement(&mut self, tokens: &[TokenTree], slot: Slot) {
-        // Stray tokens before a good statement, such as a merge marker, stand on lines of their own.
-        let starts_line = |&at: &usize| at == 0 || tokens[at - 1].span().end().line < tokens[at].span().start().line;
-        for start in (0..tokens.len()).filter(starts_line).take(4) {
-            let rest = &tokens[start..];
-            if self.try_statements(stream(rest)) || with_opaque_body(rest).is_some_and(|item| self.try_statements(item))
-            {
-                return self.salvage_expressions(&tokens[..start], slot);
-            }
-        }
-        self.salvage_expressions(tokens, slot);
-    }
-
-    fn salvage_expressions(&mut self, tokens: &[TokenTree], slot: Slot) {
-        let mut start = 0;
-        for at in 0..=tokens.len() {
-            let is_arrow =
-                at > 0 && tokens.get(at).is_some_and(|token| is_punct(token, ">")) && is_punct(&tokens[at - 1], "=");
-            if is_arrow || tokens.get(at).is_none_or(|token| is_punct(token, ",;")) {
-                self.loose(&tokens[start..(at - usize::from(is_arrow)).max(start)], slot);
-                start = at + 1;
-            }
-        }
-    }
-
-    fn try_statements(&mut self, tokens: TokenStream) -> bool {
-        Block::parse_within.parse2(tokens).map(|statements| self.statements(&statements)).is_ok()
-    }
-
-    /// One expression if the tokens are one, and otherwise the literals and groups among them.
-    fn loose(&mut self, tokens: &[TokenTree], slot: Slot) {
-        if let Ok(expr) = syn::parse2::<Expr>(stream(tokens)) {
-            return self.expr(&expr, slot);
-        }
-        if let [TokenTree::Ident(name), colon, rest @ ..] = tokens
-            && is_punct(colon, ":")
-            && let Ok(ty) = syn::parse2::<syn::Type>(stream(rest))
-        {
-            // A parameter in a macro that defines a function.
-            return self.node(Kind::Binding, Slot::Statement, |this| {
-                this.word(Kind::Declare, Slot::Target, name.span());
-                this.ty(&ty, Slot::Type);
-            });
-        }
-        for token in tokens {
-            match token {
-                TokenTree::Group(group) => self.salvage(group.stream(), Slot::Item),
-                TokenTree::Literal(literal) => self.literal(&Lit::new(literal.clone()), Slot::Item),
-                _ => {}
-            }
-        }
     }
 }

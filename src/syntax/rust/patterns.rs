@@ -4,7 +4,7 @@ use proc_macro2::Ident;
 use syn::punctuated::Punctuated;
 use syn::{GenericArgument, Member, Pat, Path, PathArguments, Token, Type, TypeParamBound};
 
-use super::Rust;
+use super::lowering::Rust;
 use crate::syntax::builder::Label;
 use crate::syntax::imports::{CRATE_ROOT, PARENT_MODULE, THIS_MODULE};
 use crate::syntax::tree::{Kind, Slot};

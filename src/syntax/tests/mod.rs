@@ -1,5 +1,7 @@
 //! What each lowering makes of small pieces of code.
 
+mod grammar_gaps;
+
 use std::path::Path;
 
 use super::soundness::assert_sound;

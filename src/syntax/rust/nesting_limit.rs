@@ -2,19 +2,19 @@
 
 use proc_macro2::{Delimiter, TokenStream, TokenTree, token_stream};
 
-use crate::syntax::Refusal;
+use crate::syntax::refusal::Refusal;
 
-/// syn uses at most 5.3 KB of stack for each unit. Real files stay near 1,000.
-const MAX_WEIGHT: usize = 4_000;
+/// syn uses at most 5.3 KB of stack for each level that [`check`] counts. Real files stay near 1,000.
+const NESTING_LIMIT: usize = 4_000;
 /// syn takes some 250 bytes for each.
 const MAX_TOKENS: usize = 1_000_000;
 
 /// The tokens of one group. They fall into runs, each of which syn may parse as one recursion.
 struct Level {
     tokens: token_stream::IntoIter,
-    heaviest_run: usize,
+    deepest_run: usize,
     run_tokens: usize,
-    run_heaviest_group: usize,
+    run_deepest_group: usize,
     /// After `<` or `|`, a comma may stand inside generics or closure parameters, and does not end the run.
     run_spans_commas: bool,
     after_braces: bool,
@@ -25,9 +25,9 @@ impl Level {
     fn new(tokens: TokenStream) -> Self {
         Self {
             tokens: tokens.into_iter(),
-            heaviest_run: 0,
+            deepest_run: 0,
             run_tokens: 0,
-            run_heaviest_group: 0,
+            run_deepest_group: 0,
             run_spans_commas: false,
             after_braces: false,
             after_equals: false,
@@ -35,8 +35,8 @@ impl Level {
     }
 
     fn end_run(&mut self) {
-        self.heaviest_run = self.heaviest_run.max(self.run_tokens + self.run_heaviest_group);
-        (self.run_tokens, self.run_heaviest_group, self.run_spans_commas) = (0, 0, false);
+        self.deepest_run = self.deepest_run.max(self.run_tokens + self.run_deepest_group);
+        (self.run_tokens, self.run_deepest_group, self.run_spans_commas) = (0, 0, false);
     }
 
     fn count(&mut self, token: &TokenTree) {
@@ -61,7 +61,8 @@ impl Level {
     }
 }
 
-/// A run weighs its tokens plus its heaviest group, and a group as much as its heaviest run.
+/// Bounds the depth of syn's recursion without parsing. Any token may open a level, as each `!` does in `!!!a`. So a
+/// run is as deep as its tokens plus its deepest group, and a group is as deep as its deepest run.
 pub fn check(tokens: &TokenStream) -> Result<(), Refusal> {
     let mut tokens_left = MAX_TOKENS;
     let mut levels = vec![Level::new(tokens.clone())];
@@ -75,13 +76,13 @@ pub fn check(tokens: &TokenStream) -> Result<(), Refusal> {
             continue;
         }
         level.end_run();
-        let weight = level.heaviest_run;
-        if weight > MAX_WEIGHT {
+        let depth = level.deepest_run;
+        if depth > NESTING_LIMIT {
             return Err(Refusal::TooDeep);
         }
         levels.pop();
         if let Some(outer) = levels.last_mut() {
-            outer.run_heaviest_group = outer.run_heaviest_group.max(weight);
+            outer.run_deepest_group = outer.run_deepest_group.max(depth);
         }
     }
     Ok(())

@@ -1,5 +1,7 @@
 //! Lowers TypeScript and JavaScript.
 
+mod grammar_gaps;
+
 use std::ops::Range;
 use std::path::Path;
 use std::sync::LazyLock;
@@ -7,8 +9,9 @@ use std::sync::LazyLock;
 use super::builder::{Builder, Label};
 use super::concrete::{Concrete, Grammar, Lowering, label_of};
 use super::imports::THIS_MODULE;
+use super::refusal::Refusal;
 use super::tree::{Flag, Kind, Slot};
-use super::{Refusal, trivia};
+use super::trivia;
 
 static TYPESCRIPT: LazyLock<Grammar> = LazyLock::new(|| Grammar::new(tree_sitter_typescript::LANGUAGE_TYPESCRIPT));
 static TSX: LazyLock<Grammar> = LazyLock::new(|| Grammar::new(tree_sitter_typescript::LANGUAGE_TSX));
@@ -17,10 +20,9 @@ pub fn lower(path: &Path, text: &str) -> Result<Builder, Refusal> {
     // `<T>x` derails the TSX grammar, which suits everything else, plain JavaScript included.
     let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
     let grammar = if ["ts", "mts", "cts"].iter().any(|plain| extension == *plain) { &TYPESCRIPT } else { &TSX };
-    let parsed = grammar.parse(text)?;
+    let parsed = grammar.parse(&grammar_gaps::with_using_as_const(text), grammar_gaps::respell)?;
     let mut lowering = TypeScript { text, out: Builder::new(text) };
-    lowering.lower_children(parsed.root(), Slot::Statement);
-    lowering.out.tree().errors = parsed.errors;
+    lowering.lower_file(&parsed);
     Ok(lowering.out)
 }
 
@@ -32,6 +34,28 @@ struct TypeScript<'t> {
 /// The text between the quotes, of which the closing one may be missing.
 fn unquoted(string: Concrete) -> Range<usize> {
     string.first().zip(string.children().last()).map_or(0..0, |(first, last)| first.range().start..last.range().end)
+}
+
+/// A module specifier, as the bytes of its string with and without the quotes.
+#[derive(Clone)]
+struct Specifier {
+    quoted: Range<usize>,
+    unquoted: Range<usize>,
+}
+
+impl Specifier {
+    fn of(string: Concrete) -> Self {
+        Self { quoted: string.range(), unquoted: unquoted(string) }
+    }
+
+    /// The specifier in an `import("a")` that the grammar was shown as one identifier.
+    fn in_identifier(identifier: Concrete, source: &str) -> Option<Self> {
+        let text = Some(identifier.text(source)).filter(|text| text.ends_with(')'))?;
+        let quote = text.find(['"', '\''])?;
+        let length = text[quote + 1..].find(&text[quote..=quote])?;
+        let start = identifier.range().start + quote + 1;
+        Some(Self { quoted: start - 1..start + length + 1, unquoted: start..start + length })
+    }
 }
 
 /// The name of a property, which may be quoted. A computed one has none.
@@ -129,7 +153,7 @@ impl Lowering for TypeScript<'_> {
             "spread_element" => self.group(Kind::Spread, node, slot, Slot::Value),
             "union_type" | "intersection_type" => self.group(Kind::Or, node, slot, Slot::Item),
             "binary_expression" => {
-                let operator = node.field("operator").map_or("", Concrete::kind);
+                let operator = node.field("operator").map_or("", |operator| operator.text(self.text));
                 self.binary(node, slot, operator, [node.field("left"), node.field("right")]);
             }
             "unary_expression" => self.unary(node, slot),
@@ -164,6 +188,7 @@ impl Lowering for TypeScript<'_> {
                 self.out.close();
             }
             "import_statement" => self.import(node),
+            "import_alias" => self.import_alias(node),
             "export_statement" => self.export(node),
 
             "statement_block" | "for_statement" => self.group(Kind::Block, node, slot, Slot::Statement),
@@ -204,6 +229,9 @@ impl Lowering for TypeScript<'_> {
 
 impl TypeScript<'_> {
     fn name(&mut self, node: Concrete, slot: Slot) {
+        if let Some(specifier) = Specifier::in_identifier(node, self.text) {
+            return self.required(node, slot, specifier);
+        }
         match node.text(self.text) {
             "exports" => self.out.leaf(Kind::Import, slot, node.range(), Label::MadeUp(THIS_MODULE)),
             _ => self.out.word(Kind::Name, slot, node.range()),
@@ -232,10 +260,15 @@ impl TypeScript<'_> {
             (Some(value), to) => (value, to),
             _ => return,
         };
-        let names_a_type = |to: &Concrete| matches!(to.kind(), "type_identifier" | "nested_type_identifier");
-        let Some(to) = to.filter(names_a_type) else { return self.lower(value, slot) };
+        let is_named = |to: &Concrete| matches!(to.kind(), "type_identifier" | "nested_type_identifier");
+        // `import("a").B` is the only type that the grammar calls a member expression.
+        let is_imported = |to: &Concrete| to.kind() == "member_expression";
+        let Some(to) = to.filter(|to| is_named(to) || is_imported(to)) else { return self.lower(value, slot) };
         self.out.open(Kind::Cast, slot, node.range(), Label::None);
         self.lower(value, Slot::Value);
+        if is_imported(&to) {
+            self.out.flag_next(Flag::Unfingerprinted);
+        }
         self.lower(to, Slot::Type);
         self.out.close();
     }
@@ -261,7 +294,7 @@ impl TypeScript<'_> {
         if let (Some(callee), Some(specifier)) = (callee, specifier)
             && matches!(callee.text(self.text), "require" | "import")
         {
-            return self.required(node, slot, specifier);
+            return self.required(node, slot, Specifier::of(specifier));
         }
         self.out.open(Kind::Call, slot, node.range(), Label::None);
         callee.into_iter().for_each(|callee| self.lower(callee, Slot::Callee));
@@ -270,18 +303,18 @@ impl TypeScript<'_> {
     }
 
     /// `require("m")` is the module, or what it assigned to `module.exports`.
-    fn required(&mut self, node: Concrete, slot: Slot, specifier: Concrete) {
+    fn required(&mut self, node: Concrete, slot: Slot, specifier: Specifier) {
         self.out.open(Kind::Or, slot, node.range(), Label::None);
-        self.imported(Slot::Item, specifier, None);
+        self.imported(Slot::Item, specifier.clone(), None);
         self.imported(Slot::Item, specifier, Some(Label::MadeUp("default")));
         self.out.close();
     }
 
-    fn imported(&mut self, slot: Slot, specifier: Concrete, member: Option<Label>) {
-        let module = Label::At(unquoted(specifier));
-        let Some(member) = member else { return self.out.leaf(Kind::Import, slot, specifier.range(), module) };
-        self.out.open(Kind::Member, slot, specifier.range(), member);
-        self.out.leaf(Kind::Import, Slot::Object, specifier.range(), module);
+    fn imported(&mut self, slot: Slot, specifier: Specifier, member: Option<Label>) {
+        let module = Label::At(specifier.unquoted);
+        let Some(member) = member else { return self.out.leaf(Kind::Import, slot, specifier.quoted, module) };
+        self.out.open(Kind::Member, slot, specifier.quoted.clone(), member);
+        self.out.leaf(Kind::Import, Slot::Object, specifier.quoted, module);
         self.out.close();
     }
 
@@ -293,7 +326,7 @@ impl TypeScript<'_> {
     fn import_as(&mut self, local: Option<Concrete>, specifier: Option<Concrete>, member: Option<Label>) {
         let (Some(local), Some(specifier)) = (local, specifier) else { return };
         self.open_use(local, property_label(Some(local)));
-        self.imported(Slot::Value, specifier, member);
+        self.imported(Slot::Value, Specifier::of(specifier), member);
         self.out.close();
     }
 
@@ -325,6 +358,14 @@ impl TypeScript<'_> {
         }
     }
 
+    /// `import A = B.C`.
+    fn import_alias(&mut self, node: Concrete) {
+        let (Some(alias), Some(target)) = (node.first(), node.children().nth(1)) else { return };
+        self.open_use(alias, Label::At(alias.range()));
+        self.lower(target, Slot::Value);
+        self.out.close();
+    }
+
     fn export(&mut self, node: Concrete) {
         let source = node.field("source");
         if let Some(list) = node.of_kind("export_clause").next() {
@@ -333,7 +374,7 @@ impl TypeScript<'_> {
             self.import_as(namespace.first(), source, None);
         } else if let Some(source) = source {
             self.out.open(Kind::Glob, Slot::Statement, node.range(), Label::None);
-            self.imported(Slot::Value, source, None);
+            self.imported(Slot::Value, Specifier::of(source), None);
             self.out.close();
         } else if let Some(declaration) = node.field("declaration") {
             self.lower_field(node, "decorator", Slot::Statement);
@@ -456,6 +497,7 @@ impl TypeScript<'_> {
             _ => Kind::Function,
         };
         self.out.open(kind, slot, node.range(), property_label(name));
+        self.type_parameters(node);
         let parameters = node.fields("parameter").chain(node.fields("parameters").flat_map(Concrete::children));
         for parameter in parameters {
             let pattern = parameter.field("pattern").unwrap_or(parameter);
@@ -480,6 +522,17 @@ impl TypeScript<'_> {
         self.out.close();
     }
 
+    /// The `T extends A` in `function f<T extends A>()` and `class B<T extends A>`.
+    fn type_parameters(&mut self, declaration: Concrete) {
+        for parameter in declaration.fields("type_parameters").flat_map(Concrete::children) {
+            if let Some(name) = parameter.field("name")
+                && let Some(bound) = parameter.field("constraint").and_then(Concrete::first)
+            {
+                self.bounded_type_parameter(name, bound);
+            }
+        }
+    }
+
     /// `constructor(private x)` stands for `this.x = x`.
     fn parameter_property(&mut self, name: Range<usize>) {
         self.out.open(Kind::Assign, Slot::Statement, name.clone(), Label::None);
@@ -493,6 +546,7 @@ impl TypeScript<'_> {
     fn class(&mut self, node: Concrete, slot: Slot) {
         self.out.open(Kind::Class, slot, node.range(), label_of(node.field("name")));
         self.lower_field(node, "decorator", Slot::Decorator);
+        self.type_parameters(node);
         let clauses = node.of_kind("class_heritage").flat_map(Concrete::children);
         for clause in clauses.chain(node.of_kind("extends_type_clause")) {
             for base in clause.children().filter(|base| base.kind() != "type_arguments") {

@@ -1,19 +1,18 @@
 //! Lowers Python.
 
+mod grammar_gaps;
+
 use std::ops::Range;
 use std::sync::LazyLock;
 
 use rustc_hash::FxHashSet;
 
-use super::Refusal;
 use super::builder::{Builder, Label};
 use super::concrete::{Concrete, Grammar, Lowering, label_of};
+use super::refusal::{MAX_INDENTS, Refusal};
 use super::tree::{Flag, Kind, Slot};
 
 static PYTHON: LazyLock<Grammar> = LazyLock::new(|| Grammar::new(tree_sitter_python::LANGUAGE));
-
-/// With more indents than this the grammar's scanner can overrun its buffer and abort the process.
-pub const MAX_INDENTS: usize = 250;
 
 const LOOPS: [&str; 6] = [
     "for_statement",
@@ -28,7 +27,7 @@ pub fn lower(text: &str) -> Result<Builder, Refusal> {
     if distinct_indents(text) > MAX_INDENTS {
         return Err(Refusal::ManyIndents);
     }
-    let parsed = PYTHON.parse(text)?;
+    let parsed = PYTHON.parse(text.as_bytes(), grammar_gaps::respell)?;
     let mut lowering = Python {
         text,
         out: Builder::new(text),
@@ -36,8 +35,7 @@ pub fn lower(text: &str) -> Result<Builder, Refusal> {
         outer_names: FxHashSet::default(),
         dotted_imports: FxHashSet::default(),
     };
-    lowering.lower_children(parsed.root(), Slot::Statement);
-    lowering.out.tree().errors = parsed.errors;
+    lowering.lower_file(&parsed);
     Ok(lowering.out)
 }
 
@@ -184,6 +182,7 @@ impl Lowering for Python<'_> {
             }
 
             "assignment" | "augmented_assignment" => self.assignment(node, slot, "left", "right"),
+            "type_alias_statement" => self.type_alias(node, slot),
             "named_expression" => self.assignment(node, slot, "name", "value"),
             "as_pattern" => self.bind(node.field("alias").and_then(Concrete::first), node.first(), slot, Slot::Value),
             "for_in_clause" => self.bind(node.field("left"), node.field("right"), slot, Slot::Each),
@@ -395,6 +394,42 @@ impl<'t> Python<'t> {
         self.out.close();
     }
 
+    /// `type A[T] = B[T]`.
+    fn type_alias(&mut self, node: Concrete, slot: Slot) {
+        let Some(left) = node.field("left").and_then(Concrete::first) else { return };
+        if !matches!(left.kind(), "identifier" | "generic_type") {
+            // The grammar also reads `type(self).a = b` as an alias. It is lowered as `self.a = b`.
+            self.out.open(Kind::Assign, slot, node.range(), Label::None);
+            self.lower(left, Slot::Target);
+            if let Some(value) = node.field("right").and_then(Concrete::first) {
+                if value.kind() == "generic_type" {
+                    self.annotation(value, Slot::Value);
+                } else {
+                    self.lower(value, Slot::Value);
+                }
+            }
+            return self.out.close();
+        }
+        self.out.open(Kind::Binding, slot, node.range(), Label::None);
+        self.pattern(left.first().unwrap_or(left), Slot::Target);
+        for parameters in left.of_kind("type_parameter") {
+            self.lower(parameters, Slot::Item);
+        }
+        self.lower_field(node, "right", Slot::Type);
+        self.out.close();
+    }
+
+    /// The `T: A` in `def f[T: A]()` and `class B[T: A]`.
+    fn type_parameters(&mut self, definition: Concrete) {
+        for parameter in definition.fields("type_parameters").flat_map(Concrete::children) {
+            if let Some(bounded) = parameter.of_kind("constrained_type").next()
+                && let (Some(name), Some(bound)) = (bounded.first(), bounded.children().nth(1))
+            {
+                self.bounded_type_parameter(name, bound);
+            }
+        }
+    }
+
     fn import(&mut self, node: Concrete) {
         for entry in node.fields("name") {
             let module = entry.field("name").unwrap_or(entry);
@@ -445,6 +480,7 @@ impl<'t> Python<'t> {
         };
         self.out.open(kind, slot, outer.range(), label_of(name));
         outer.of_kind("decorator").for_each(|decorator| self.lower(decorator, Slot::Decorator));
+        self.type_parameters(node);
         if kind == Kind::Class {
             self.class_parts(node);
         } else {
