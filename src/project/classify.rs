@@ -3,7 +3,8 @@
 use std::path::Path;
 
 use super::folders::{name_of, parent_of};
-use super::{Language, Scope, lockfile};
+use super::lockfile;
+use crate::model::{Language, Scope};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {

@@ -10,9 +10,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::classify::{self, Kind};
 use super::folders::{Folders, name_of, parent_of};
+use super::manifest;
+use super::package::{Package, SourceFile};
 use super::store::Store;
 use super::walk::{self, Entry, Walker};
-use super::{Language, Package, Project, Scope, Skipped, SourceFile, manifest};
+use crate::model::{FilePath, Language, Scope, Skipped};
 
 #[derive(Clone, Debug, Default)]
 pub struct Walk {
@@ -27,6 +29,18 @@ pub struct Walk {
 pub struct Exclude {
     pub folder: PathBuf,
     pub globs: Vec<String>,
+}
+
+#[derive(Debug)]
+pub struct Project {
+    /// Sorted by root, then language.
+    pub packages: Vec<Package>,
+    pub skipped: Vec<Skipped>,
+    /// Manifests of languages that are not audited, each with the language's name.
+    pub foreign_manifests: Vec<(FilePath, &'static str)>,
+    /// Files that may configure a proxy, a load balancer or a cluster.
+    pub deployment_files: Vec<FilePath>,
+    pub(super) store: Store,
 }
 
 #[derive(Debug)]
@@ -66,10 +80,10 @@ pub fn discover(walk: &Walk) -> Result<Project, Error> {
     }
     found.add_links();
 
-    let mut drafts = found.group(&folders);
-    drafts.par_iter_mut().filter(|draft| draft.partial).for_each(|draft| draft.complete(&walker));
+    let mut unread = found.group(&folders);
+    unread.par_iter_mut().filter(|package| package.partial).for_each(|package| package.complete(&walker));
     let store = Store::new(folders);
-    let mut packages: Vec<_> = drafts.into_par_iter().map(|draft| draft.finish(&store)).collect();
+    let mut packages: Vec<_> = unread.into_par_iter().map(|package| package.finish(&store)).collect();
     packages.sort_by(|a, b| (&a.root, a.language).cmp(&(&b.root, b.language)));
 
     let mut project =
@@ -175,7 +189,7 @@ impl<'a> Found<'a> {
         }
     }
 
-    fn group(&self, folders: &Folders) -> Vec<Draft<'a>> {
+    fn group(&self, folders: &Folders) -> Vec<UnreadPackage<'a>> {
         let mut manifests = FxHashMap::<(&Path, Language), Vec<PathBuf>>::default();
         let mut by_folder = FxHashMap::<(&Path, Language), Vec<(&PathBuf, &FoundFile)>>::default();
         for (path, file) in &self.files {
@@ -195,8 +209,9 @@ impl<'a> Found<'a> {
 
         let mut listed = FxHashSet::default();
         let mut roots = FxHashMap::<(&Path, Language), Option<&Path>>::default();
-        let mut drafts = BTreeMap::new();
+        let mut unread = BTreeMap::new();
         for ((folder, language), files) in by_folder {
+            // The nearest folder with a manifest is the root, of this folder and of each one on the way to it.
             let mut passed = vec![];
             let mut root = None;
             for above in folders.upward(folder) {
@@ -218,7 +233,7 @@ impl<'a> Found<'a> {
             for (path, file) in files {
                 let top = if path == file.top { parent_of(file.top) } else { file.top };
                 let key = (root.unwrap_or(top), language);
-                let draft = drafts.entry((key.0.as_os_str(), language)).or_insert_with(|| Draft {
+                let package = unread.entry((key.0.as_os_str(), language)).or_insert_with(|| UnreadPackage {
                     language,
                     root: key.0.to_owned(),
                     top,
@@ -227,11 +242,11 @@ impl<'a> Found<'a> {
                     partial: root.is_some_and(|root| !self.walked.contains(root)),
                     files: vec![],
                 });
-                if top.as_os_str().len() < draft.top.as_os_str().len() {
-                    draft.top = top;
+                if top.as_os_str().len() < package.top.as_os_str().len() {
+                    package.top = top;
                 }
                 if matches!(file.kind, Kind::Source(_)) {
-                    draft.files.push(SourceFile {
+                    package.files.push(SourceFile {
                         path: folders.file_path(path.clone()),
                         scope: file.scope,
                         requested: true,
@@ -239,12 +254,12 @@ impl<'a> Found<'a> {
                 }
             }
         }
-        drafts.into_values().collect()
+        unread.into_values().collect()
     }
 }
 
 /// A package whose manifests are yet to be read.
-struct Draft<'a> {
+struct UnreadPackage<'a> {
     language: Language,
     root: PathBuf,
     /// The outermost asked folder that holds some of it.
@@ -256,7 +271,7 @@ struct Draft<'a> {
     files: Vec<SourceFile>,
 }
 
-impl Draft<'_> {
+impl UnreadPackage<'_> {
     /// Adds the files that were not asked for. Nothing is reported on them, not even that one cannot be listed.
     fn complete(&mut self, walker: &Walker) {
         let known: FxHashSet<_> = self.files.iter().map(|file| file.path.absolute.clone()).collect();

@@ -9,10 +9,17 @@ use saphyr_parser::Event;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use super::{FilePath, Location};
+use crate::model::FilePath;
 
 /// The TOML and JSON parsers have limits of their own.
 const MAX_YAML_DEPTH: usize = 128;
+
+/// A byte range in the decoded text of a file that is not source code.
+#[derive(Clone, Debug)]
+pub struct Location {
+    pub file: FilePath,
+    pub range: Range<usize>,
+}
 
 /// A manifest. One in a format of its own, such as `requirements.txt`, has only text.
 #[derive(Debug)]

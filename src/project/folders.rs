@@ -3,7 +3,7 @@
 use std::path::{Component, Path, PathBuf};
 use std::{env, io};
 
-use super::FilePath;
+use crate::model::FilePath;
 
 #[derive(Debug)]
 pub struct Folders {

@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use super::Language;
 use super::classify::{self, Kind};
+use crate::model::Language;
 
 const HEADER_BYTES: usize = 2048;
 const LONG_LINE: usize = 500;

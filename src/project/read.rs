@@ -4,7 +4,8 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use super::{FilePath, generated};
+use super::generated;
+use crate::model::FilePath;
 
 const MIB: u64 = 1 << 20;
 /// Parsing takes some 40 times a file's size in memory, and hand-written files stay far below this.

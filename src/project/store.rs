@@ -8,7 +8,8 @@ use rustc_hash::FxHashMap;
 use super::document::{self, Document, Node};
 use super::folders::{Folders, name_of};
 use super::lockfile::{self, Lockfile};
-use super::{FilePath, Skipped, read_text};
+use super::read::read_text;
+use crate::model::{FilePath, Skipped};
 
 /// `None` if there is no such file.
 type Loaded<T> = Option<Result<Arc<T>, Skipped>>;

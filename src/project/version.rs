@@ -7,7 +7,7 @@ use std::str::FromStr;
 
 use pep440_rs::{Operator, VersionSpecifiers};
 
-use super::Language;
+use crate::model::Language;
 
 /// Which sides of a boundary version a range reaches.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -56,7 +56,7 @@ impl Walker<'_> {
             .run(|| {
                 Box::new(|found| {
                     let entry = match found {
-                        Ok(found) => self.judge(found, prune),
+                        Ok(found) => self.entry(found, prune),
                         Err(error) => unreadable(top, &error),
                     };
                     let state =
@@ -70,7 +70,7 @@ impl Walker<'_> {
         receiver.try_iter().collect()
     }
 
-    fn judge(&self, found: DirEntry, prune: &dyn Fn(&Path) -> bool) -> Option<Entry> {
+    fn entry(&self, found: DirEntry, prune: &dyn Fn(&Path) -> bool) -> Option<Entry> {
         let (file_type, depth) = (found.file_type()?, found.depth());
         let path = found.into_path();
         if depth == 0 {

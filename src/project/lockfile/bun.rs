@@ -2,9 +2,9 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Lockfile, Release};
+use super::index::{Lockfile, Release};
 use crate::project::document;
-use crate::project::manifest::split_name;
+use crate::project::specifier::split_name;
 
 pub fn parse(text: &str) -> Result<Lockfile, String> {
     let root = document::json(text)?;

@@ -1,7 +1,8 @@
 //! `Cargo.lock`.
 
-use super::{Lockfile, Release};
-use crate::project::{Source, document};
+use super::index::{Lockfile, Release};
+use crate::project::dependency::Source;
+use crate::project::document;
 
 pub fn parse(text: &str) -> Result<Lockfile, String> {
     let mut lockfile = Lockfile::default();

@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use super::{Lockfile, Release};
-use crate::project::Source;
-use crate::project::manifest::split_name;
+use super::index::{Lockfile, Release};
+use crate::project::dependency::Source;
+use crate::project::specifier::split_name;
 
 type Names = BTreeMap<String, IgnoredAny>;
 

@@ -1,8 +1,8 @@
 //! `pnpm-lock.yaml`, versions 5 to 9.
 
-use super::{Lockfile, Release};
+use super::index::{Lockfile, Release};
 use crate::project::document::{self, Node};
-use crate::project::manifest::split_name;
+use crate::project::specifier::split_name;
 
 pub fn parse(text: &str) -> Result<Lockfile, String> {
     let root = document::yaml(text)?;

@@ -1,9 +1,9 @@
 //! `uv.lock`, `poetry.lock` and `pdm.lock`, which all list `[[package]]` tables and differ in the details.
 
-use super::{Lockfile, Release};
-use crate::project::Source;
+use super::index::{Lockfile, Release};
+use crate::project::dependency::Source;
 use crate::project::document::{self, Node};
-use crate::project::manifest::{name_in, normalise};
+use crate::project::specifier::{name_in, normalise};
 
 pub fn parse(text: &str) -> Result<Lockfile, String> {
     let mut lockfile = Lockfile::default();

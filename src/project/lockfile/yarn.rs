@@ -1,8 +1,9 @@
 //! `yarn.lock`: YAML since Yarn 2, and before that a format of its own with the same content.
 
-use super::{Lockfile, Release};
-use crate::project::manifest::{source_of, split_name};
-use crate::project::{Source, document};
+use super::index::{Lockfile, Release};
+use crate::project::dependency::Source;
+use crate::project::document;
+use crate::project::specifier::{npm_source, split_name};
 
 #[derive(Default)]
 struct Block<'a> {
@@ -56,7 +57,7 @@ fn add(lockfile: &mut Lockfile, block: &Block) {
         }
         let (name, source) = match range.strip_prefix("npm:").map(split_name) {
             Some((aliased, range)) => (if range.is_empty() { key } else { aliased }, Source::Registry),
-            None => (key, source_of(range)),
+            None => (key, npm_source(range)),
         };
         let release = Release::new(block.version, source);
         lockfile.pin(&format!("@{}", range.trim_start_matches("npm:")), key, release.clone());

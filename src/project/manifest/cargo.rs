@@ -1,10 +1,12 @@
 //! `Cargo.toml`, with what it inherits from its workspace.
 
-use super::{Declaration, Role};
+use super::declaration::{Declaration, Role};
+use crate::model::Language;
+use crate::project::dependency::{Dependency, Source};
 use crate::project::document::{Document, Node};
 use crate::project::folders::join;
+use crate::project::package::Package;
 use crate::project::store::Reader;
-use crate::project::{Dependency, Language, Package, Source};
 
 const SECTIONS: [&str; 4] = ["dependencies", "dev-dependencies", "dev_dependencies", "build-dependencies"];
 
@@ -39,9 +41,10 @@ pub fn declarations(reader: &mut Reader, package: &Package) -> Vec<Declaration> 
 }
 
 fn dependency(own: &Document, workspace: &Document, key: &str, node: &Node) -> Dependency {
-    let (document, definition) = match node["workspace"].is_true() {
-        true => (workspace, workspace.root["workspace"]["dependencies"].get(key)),
-        false => (own, Some(node)),
+    let (document, definition) = if node["workspace"].is_true() {
+        (workspace, workspace.root["workspace"]["dependencies"].get(key))
+    } else {
+        (own, Some(node))
     };
     let name = definition.and_then(|definition| definition["package"].text()).unwrap_or(key);
     let mut dependency = Dependency {

@@ -1,6 +1,7 @@
 //! Recognises manifests, and reads a package's name and declared dependencies from them.
 
 mod cargo;
+mod declaration;
 mod npm;
 mod pep508;
 mod pip;
@@ -12,38 +13,12 @@ use std::path::{Path, PathBuf};
 
 use super::classify::{self, Kind};
 use super::folders::{name_of, parent_of};
+use super::package::Package;
 use super::read::opens_with;
 use super::store::{Reader, Store};
-use super::{Dependency, Language, Package};
+use crate::model::Language;
 
-pub use npm::{source_of, split_name};
-pub use pep508::{name_in, normalise};
-
-#[derive(Clone, Debug)]
-pub struct Declaration {
-    pub dependency: Dependency,
-    pub role: Role,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Role {
-    /// In the package's own manifest.
-    Requirement,
-    /// In a pip requirements file, which may pin what another manifest leaves open.
-    Installed,
-    /// In a pip constraints file, which pins a version but installs nothing.
-    Constraint,
-    /// In the header of a script, which runs in an environment of its own.
-    Script,
-    /// In the manifest of the workspace's root, which is this folder.
-    WorkspaceRoot(PathBuf),
-}
-
-impl Role {
-    fn of(self, dependency: Dependency) -> Declaration {
-        Declaration { dependency, role: self }
-    }
-}
+pub use declaration::{Declaration, Role};
 
 /// The root and language of the package that `path` is a manifest of.
 pub fn governs(path: &Path, kind: Kind) -> Option<(&Path, Language)> {
@@ -66,8 +41,11 @@ pub fn in_folder(folder: &Path, language: Language) -> Vec<PathBuf> {
         Language::TypeScript => vec![folder.join("package.json")],
         Language::Rust => vec![folder.join("Cargo.toml")],
         Language::Python => {
-            let listings = [folder.read_dir(), folder.join("requirements").read_dir()];
-            listings.into_iter().flatten().flatten().flatten().map(|entry| entry.path()).collect()
+            let mut paths = vec![];
+            for listing in [folder.read_dir(), folder.join("requirements").read_dir()].into_iter().flatten() {
+                paths.extend(listing.flatten().map(|entry| entry.path()));
+            }
+            paths
         }
     };
     let is_manifest =

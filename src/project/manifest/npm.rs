@@ -2,11 +2,14 @@
 
 use std::path::Path;
 
-use super::{Declaration, Role};
+use super::declaration::{Declaration, Role};
+use crate::model::Language;
+use crate::project::dependency::Dependency;
 use crate::project::document::{Document, Node};
 use crate::project::folders::{join, parent_of};
+use crate::project::package::Package;
+use crate::project::specifier::{npm_source, split_name};
 use crate::project::store::Reader;
-use crate::project::{Dependency, Language, Package, Source};
 
 const SECTIONS: [&str; 4] = ["dependencies", "optionalDependencies", "peerDependencies", "devDependencies"];
 
@@ -94,27 +97,8 @@ fn dependency(document: &Document, key: &str, node: &Node) -> Dependency {
     Dependency {
         import_name: key.to_owned(),
         declared: Some(range.to_owned()),
-        source: source_of(range),
+        source: npm_source(range),
         requirement: document.location_of(node, range),
         ..Dependency::new(Language::TypeScript, name)
-    }
-}
-
-/// Splits `@scope/name@rest`.
-pub fn split_name(text: &str) -> (&str, &str) {
-    match text.match_indices('@').find(|(at, _)| *at > 0) {
-        Some((at, _)) => (&text[..at], &text[at + 1..]),
-        None => text.split_at(text.len()),
-    }
-}
-
-pub fn source_of(specifier: &str) -> Source {
-    let starts_with_any = |prefixes: &[&str]| prefixes.iter().any(|prefix| specifier.starts_with(prefix));
-    if starts_with_any(&["workspace:", "file:", "link:", "portal:", ".", "/", "~/"]) {
-        Source::Path
-    } else if specifier.contains('/') && !starts_with_any(&["patch:", "npm:", "catalog:"]) {
-        Source::Git
-    } else {
-        Source::Registry
     }
 }

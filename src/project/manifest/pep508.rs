@@ -3,19 +3,10 @@
 
 use std::ops::Range;
 
-use crate::project::document::{Document, Node, offset_in};
-use crate::project::{Dependency, Language, Location, Source};
-
-/// The form in which names compare equal.
-pub fn normalise(name: &str) -> String {
-    name.parse::<pep508_rs::PackageName>().map_or_else(|_| name.to_owned(), |name| name.to_string())
-}
-
-/// The name that a requirement begins with.
-pub fn name_in(requirement: &str) -> &str {
-    &requirement
-        [..requirement.find(|c: char| !c.is_ascii_alphanumeric() && !"._-".contains(c)).unwrap_or(requirement.len())]
-}
+use crate::model::Language;
+use crate::project::dependency::{Dependency, Source};
+use crate::project::document::{Document, Location, Node, offset_in};
+use crate::project::specifier::{name_in, normalise};
 
 /// The requirements in a list of strings.
 pub fn in_list(document: &Document, list: &Node, dev: bool) -> Vec<Dependency> {

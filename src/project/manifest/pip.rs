@@ -4,8 +4,9 @@ use std::path::Path;
 
 use rustc_hash::FxHashSet;
 
-use super::{Declaration, Role, pep508};
-use crate::project::Dependency;
+use super::declaration::{Declaration, Role};
+use super::pep508;
+use crate::project::dependency::Dependency;
 use crate::project::document::Document;
 use crate::project::folders::{join, name_of, parent_of};
 use crate::project::store::Reader;

@@ -2,12 +2,16 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Declaration, Role, pep508, pip, setuptools};
+use super::declaration::{Declaration, Role};
+use super::{pep508, pip, setuptools};
+use crate::model::{Language, Scope};
+use crate::project::dependency::{Dependency, Source};
 use crate::project::document::{self, Document, Node};
 use crate::project::folders::{join, name_of, parent_of};
+use crate::project::package::Package;
 use crate::project::read::opens_with;
+use crate::project::specifier::normalise;
 use crate::project::store::Reader;
-use crate::project::{Dependency, Language, Package, Scope, Source};
 
 const SCRIPT_HEADER: &str = "# /// script";
 
@@ -97,10 +101,10 @@ fn poetry_table<'a>(manifest: &'a Document, table: &'a Node, dev: bool) -> impl 
             declared: Some(version.text().unwrap_or_default().to_owned()),
             source: source(definition),
             dev,
-            features: definition["extras"].texts().map(pep508::normalise).collect(),
+            features: definition["extras"].texts().map(normalise).collect(),
             location: Some(manifest.entry_location(node)),
             requirement: version.text().and_then(|text| manifest.location_of(version, text)),
-            ..Dependency::new(Language::Python, &pep508::normalise(name))
+            ..Dependency::new(Language::Python, &normalise(name))
         }
     })
 }
@@ -114,7 +118,7 @@ fn first_alternative(node: &Node) -> &Node {
 fn redirect<'a>(manifest: &Document, dependencies: impl Iterator<Item = &'a mut Dependency>) {
     let sources = &manifest.root["tool"]["uv"]["sources"];
     for dependency in dependencies.filter(|dependency| dependency.source == Source::Registry) {
-        let is_same = |key: &str| key.len() == dependency.name.len() && pep508::normalise(key) == dependency.name;
+        let is_same = |key: &str| key.len() == dependency.name.len() && normalise(key) == dependency.name;
         if let Some((_, node)) = sources.entries().find(|(key, _)| is_same(key)) {
             dependency.source = source(first_alternative(node));
         }

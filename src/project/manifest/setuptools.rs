@@ -1,8 +1,9 @@
 //! `setup.cfg`, and the literals of `setup.py`, which is never run.
 
 use super::{pep508, pip};
-use crate::project::Dependency;
+use crate::project::dependency::Dependency;
 use crate::project::document::{self, Document, offset_in};
+use crate::project::specifier::name_in;
 
 /// Each `]` may end a list, and trying one costs a parse.
 const MAX_BRACKETS: usize = 200;
@@ -41,7 +42,7 @@ pub fn name_in_script(script: &Document) -> Option<&str> {
 
 pub fn declared_in_script(script: &Document) -> Result<Vec<Dependency>, String> {
     let Some(value) = assigned(&script.text, "install_requires").last() else { return Ok(vec![]) };
-    let variable = pep508::name_in(value);
+    let variable = name_in(value);
     let literal = if variable.is_empty() {
         Some(value)
     } else {

@@ -1,0 +1,37 @@
+//! A package and its source files.
+
+use std::path::PathBuf;
+
+use crate::model::{FilePath, Language, Scope};
+
+#[derive(Clone, Debug)]
+pub struct SourceFile {
+    pub path: FilePath,
+    pub scope: Scope,
+    /// Whether it lies under a path that was asked for. Other files of its package only inform the analysis.
+    pub requested: bool,
+}
+
+/// The files of one language under the nearest manifest of that language.
+#[derive(Debug)]
+pub struct Package {
+    pub language: Language,
+    /// From the manifest, or else the folder's name.
+    pub name: String,
+    pub root: FilePath,
+    /// The Git root above the package, or else the top of the audited tree.
+    pub repository: PathBuf,
+    /// Sorted by path.
+    pub files: Vec<SourceFile>,
+    /// The most authoritative first. Empty for files that have no manifest.
+    pub manifests: Vec<FilePath>,
+    /// Whether a manifest lies under a path that was asked for.
+    pub manifest_requested: bool,
+    /// The name by which the other packages of its workspace import it.
+    pub import_name: Option<String>,
+    /// Absolute paths of the files that such an import may load, the likeliest first. They need not exist.
+    pub entry: Vec<PathBuf>,
+    /// Import prefixes, longest first, and the absolute paths that they stand for: `"@/*": ["src/*"]` gives `@/` and
+    /// `src`. A prefix without a wildcard names one module, and `baseUrl` has the empty prefix.
+    pub aliases: Vec<(String, PathBuf)>,
+}
