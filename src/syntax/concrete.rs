@@ -194,11 +194,15 @@ pub trait Lowering {
     }
 
     fn lower_field(&mut self, node: Concrete, field: &'static str, slot: Slot) {
-        node.fields(field).for_each(|child| self.lower(child, slot));
+        for child in node.fields(field) {
+            self.lower(child, slot);
+        }
     }
 
     fn lower_children(&mut self, node: Concrete, slot: Slot) {
-        node.children().for_each(|child| self.lower(child, slot));
+        for child in node.children() {
+            self.lower(child, slot);
+        }
     }
 
     /// A node of that kind, with all children in one slot.
@@ -211,7 +215,9 @@ pub trait Lowering {
     /// A node of that kind, with each of these fields in its slot.
     fn shaped(&mut self, kind: Kind, node: Concrete, slot: Slot, label: Label, fields: &[(&'static str, Slot)]) {
         self.out().open(kind, slot, node.range(), label);
-        fields.iter().for_each(|&(field, inner)| self.lower_field(node, field, inner));
+        for &(field, inner) in fields {
+            self.lower_field(node, field, inner);
+        }
         self.out().close();
     }
 

@@ -44,7 +44,9 @@ pub fn skim_imports(language: Language, text: &str) -> String {
             for (_, rest) in ["from", "import", "require"].into_iter().flat_map(places) {
                 let rest = [".defer", ".source"].iter().find_map(|phase| rest.strip_prefix(phase)).unwrap_or(rest);
                 let quoted = trivia::skip(trivia::skip(rest).trim_start_matches('(')).strip_prefix(['"', '\'']);
-                quoted.and_then(|rest| rest.split(['"', '\'', '\n']).next()).into_iter().for_each(|name| add(&[name]));
+                if let Some(name) = quoted.and_then(|rest| rest.split(['"', '\'', '\n']).next()) {
+                    add(&[name]);
+                }
             }
         }
         Language::Python => {
@@ -59,10 +61,13 @@ pub fn skim_imports(language: Language, text: &str) -> String {
                 if module.is_none() && !before.is_empty() {
                     continue;
                 }
-                let names = python_names(rest);
                 let dot = if module.is_none_or(|module| module.ends_with('.')) { "" } else { "." };
-                module.into_iter().for_each(|module| add(&[module]));
-                names.for_each(|name| add(&[module.unwrap_or_default(), dot, name]));
+                if let Some(module) = module {
+                    add(&[module]);
+                }
+                for name in python_names(rest) {
+                    add(&[module.unwrap_or_default(), dot, name]);
+                }
             }
         }
         // Every module of a crate is reached from its root, so the declarations alone connect them all.

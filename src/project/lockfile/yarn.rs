@@ -23,7 +23,9 @@ pub fn parse(text: &str) -> Result<Lockfile, String> {
             );
         }
     } else {
-        classic_blocks(text)?.iter().for_each(|block| add(&mut lockfile, block));
+        for block in &classic_blocks(text)? {
+            add(&mut lockfile, block);
+        }
     }
     Ok(lockfile)
 }

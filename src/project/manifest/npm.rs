@@ -36,7 +36,9 @@ pub fn describe(reader: &mut Reader, package: &mut Package) {
 fn targets<'a>(export: &'a Node, found: &mut Vec<&'a str>) {
     found.extend(export.text());
     let conditions = export.entries().filter(|(condition, _)| !condition.starts_with('.')).map(|(_, node)| node);
-    conditions.chain(export.items()).for_each(|node| targets(node, found));
+    for node in conditions.chain(export.items()) {
+        targets(node, found);
+    }
 }
 
 pub fn declarations(reader: &mut Reader, package: &Package) -> Vec<Declaration> {

@@ -119,7 +119,11 @@ impl Lowering for Python<'_> {
             | "with_item"
             | "else_clause"
             | "ERROR" => self.lower_children(node, slot),
-            "type" => node.children().for_each(|inner| self.annotation(inner, slot)),
+            "type" => {
+                for inner in node.children() {
+                    self.annotation(inner, slot);
+                }
+            }
             "attribute" if self.dotted_imports.contains(node.text(self.text)) => {
                 self.out.word(Kind::Import, slot, range)
             }
@@ -175,9 +179,9 @@ impl Lowering for Python<'_> {
             "not_operator" => self.group(Kind::Not, node, slot, Slot::Value),
             "conditional_expression" => {
                 self.out.open(Kind::Branch, slot, range, Label::None);
-                node.children()
-                    .zip([Slot::Then, Slot::Condition, Slot::Else])
-                    .for_each(|(part, to)| self.lower(part, to));
+                for (part, to) in node.children().zip([Slot::Then, Slot::Condition, Slot::Else]) {
+                    self.lower(part, to);
+                }
                 self.out.close();
             }
 
@@ -207,13 +211,19 @@ impl Lowering for Python<'_> {
             "match_statement" => {
                 self.out.open(Kind::Match, slot, range, Label::None);
                 self.lower_field(node, "subject", Slot::Value);
-                node.fields("body").for_each(|body| self.lower_children(body, Slot::Item));
+                for body in node.fields("body") {
+                    self.lower_children(body, Slot::Item);
+                }
                 self.out.close();
             }
             "case_clause" => {
                 self.out.open(Kind::Arm, slot, range, Label::None);
-                node.of_kind("case_pattern").for_each(|pattern| self.lower(pattern, Slot::Target));
-                node.fields("guard").for_each(|guard| self.lower_children(guard, Slot::Condition));
+                for pattern in node.of_kind("case_pattern") {
+                    self.lower(pattern, Slot::Target);
+                }
+                for guard in node.fields("guard") {
+                    self.lower_children(guard, Slot::Condition);
+                }
                 self.lower_field(node, "consequence", Slot::Body);
                 self.out.close();
             }
@@ -258,7 +268,9 @@ impl<'t> Python<'t> {
             (end, slot) = (dot, Slot::Object);
         }
         self.out.word(Kind::Name, slot, range.start..end);
-        dots.iter().for_each(|_| self.out.close());
+        for _ in 0..dots.len() {
+            self.out.close();
+        }
     }
 
     fn annotation(&mut self, node: Concrete, slot: Slot) {
@@ -279,15 +291,21 @@ impl<'t> Python<'t> {
             "generic_type" | "subscript" if self.is_literal_type(node) => self.literal_type(node, slot),
             "generic_type" | "subscript" => {
                 self.out.open(Kind::Index, slot, node.range(), Label::None);
-                node.first().into_iter().for_each(|head| self.lower(head, Slot::Object));
+                if let Some(head) = node.first() {
+                    self.lower(head, Slot::Object);
+                }
                 let parameters = node.of_kind("type_parameter").flat_map(Concrete::children);
-                parameters.chain(node.fields("subscript")).for_each(|argument| self.annotation(argument, Slot::Key));
+                for argument in parameters.chain(node.fields("subscript")) {
+                    self.annotation(argument, Slot::Key);
+                }
                 self.out.close();
             }
             "union_type" | "binary_operator" => {
                 self.out.open(Kind::Or, slot, node.range(), Label::None);
                 let sides = node.children().filter(|side| side.field_name() != "operator");
-                sides.for_each(|side| self.annotation(side, Slot::Item));
+                for side in sides {
+                    self.annotation(side, Slot::Item);
+                }
                 self.out.close();
             }
             "member_type" => self.dotted(node.range(), slot),
@@ -318,7 +336,9 @@ impl<'t> Python<'t> {
             ("getattr", Some(object), Some(name)) if is_plain_string(name) => {
                 self.out.open(Kind::Member, slot, node.range(), Label::At(contents(name)));
                 self.lower(object, Slot::Object);
-                arguments.children().skip(2).for_each(|default| self.lower(default, Slot::Item));
+                for default in arguments.children().skip(2) {
+                    self.lower(default, Slot::Item);
+                }
                 self.out.close();
             }
             ("cast" | "typing.cast", Some(to), Some(value)) => {
@@ -354,7 +374,9 @@ impl<'t> Python<'t> {
             "identifier" if self.declares(node) => self.out.word(Kind::Declare, slot, node.range()),
             "pattern_list" | "tuple_pattern" | "list_pattern" | "tuple" | "list" => {
                 self.out.open(Kind::List, slot, node.range(), Label::None);
-                node.children().for_each(|item| self.pattern(item, Slot::Item));
+                for item in node.children() {
+                    self.pattern(item, Slot::Item);
+                }
                 self.out.close();
             }
             "list_splat_pattern" if slot == Slot::Item => {
@@ -364,7 +386,9 @@ impl<'t> Python<'t> {
                 }
             }
             "list_splat_pattern" | "dictionary_splat_pattern" | "parenthesized_expression" => {
-                node.children().for_each(|inner| self.pattern(inner, slot));
+                for inner in node.children() {
+                    self.pattern(inner, slot);
+                }
             }
             _ => self.lower(node, slot),
         }
@@ -372,8 +396,12 @@ impl<'t> Python<'t> {
 
     fn bind(&mut self, target: Option<Concrete>, value: Option<Concrete>, slot: Slot, value_slot: Slot) {
         self.out.open(Kind::Binding, slot, 0..0, Label::None);
-        target.into_iter().for_each(|target| self.pattern(target, Slot::Target));
-        value.into_iter().for_each(|value| self.lower(value, value_slot));
+        if let Some(target) = target {
+            self.pattern(target, Slot::Target);
+        }
+        if let Some(value) = value {
+            self.lower(value, value_slot);
+        }
         self.out.close();
     }
 
@@ -479,7 +507,9 @@ impl<'t> Python<'t> {
             _ => Kind::Function,
         };
         self.out.open(kind, slot, outer.range(), label_of(name));
-        outer.of_kind("decorator").for_each(|decorator| self.lower(decorator, Slot::Decorator));
+        for decorator in outer.of_kind("decorator") {
+            self.lower(decorator, Slot::Decorator);
+        }
         self.type_parameters(node);
         if kind == Kind::Class {
             self.class_parts(node);
@@ -542,6 +572,8 @@ impl<'t> Python<'t> {
             self.lower_field(part, "consequence", Slot::Then);
             opened += 1;
         }
-        (0..opened).for_each(|_| self.out.close());
+        for _ in 0..opened {
+            self.out.close();
+        }
     }
 }

@@ -114,10 +114,11 @@ pub fn append_items(list: Node, items: &[String]) -> Option<Vec<Splice>> {
     }
     // The comment stays with its item.
     let below = |text| Splice::insert(end + first_line(tail).len(), text);
-    Some(match has_comma {
-        true => vec![below(format!("{},", &lines[1..]))],
-        false => vec![Splice::insert(end, ",".to_owned()), below(lines[1..].to_owned())],
-    })
+    if has_comma {
+        Some(vec![below(format!("{},", &lines[1..]))])
+    } else {
+        Some(vec![Splice::insert(end, ",".to_owned()), below(lines[1..].to_owned())])
+    }
 }
 
 /// Adds names after the last in a string.

@@ -28,7 +28,9 @@ impl Rust<'_> {
                     this.pattern(&local.pat, Slot::Target);
                     if let Some(init) = &local.init {
                         this.expr(&init.expr, Slot::Value);
-                        init.diverge.iter().for_each(|(_, otherwise)| this.expr(otherwise, Slot::Else));
+                        if let Some((_, otherwise)) = &init.diverge {
+                            this.expr(otherwise, Slot::Else);
+                        }
                     }
                 }),
             }
@@ -70,7 +72,9 @@ impl Rust<'_> {
                 this.named(Kind::Member, Slot::Callee, call.method.span(), |this| {
                     this.expr(&call.receiver, Slot::Object)
                 });
-                call.turbofish.iter().for_each(|generics| this.generic_arguments(generics, Slot::Type));
+                if let Some(generics) = &call.turbofish {
+                    this.generic_arguments(generics, Slot::Type);
+                }
                 this.exprs(&call.args, Slot::Argument);
             }),
             Expr::Array(list) => self.list(slot, list.bracket_token.span.join(), &list.elems),
@@ -80,10 +84,9 @@ impl Rust<'_> {
                 for field in &record.fields {
                     this.member(Kind::Entry, Slot::Item, &field.member, |this| this.expr(&field.expr, Slot::Value));
                 }
-                record
-                    .rest
-                    .iter()
-                    .for_each(|rest| this.node(Kind::Spread, Slot::Item, |this| this.expr(rest, Slot::Value)));
+                if let Some(rest) = &record.rest {
+                    this.node(Kind::Spread, Slot::Item, |this| this.expr(rest, Slot::Value));
+                }
             }),
             Expr::Closure(closure) => self.node(Kind::Function, slot, |this| {
                 for input in &closure.inputs {
@@ -156,7 +159,9 @@ impl Rust<'_> {
         self.spanning(Kind::Branch, slot, branch.if_token.span, |this| {
             this.expr(&branch.cond, Slot::Condition);
             this.block(&branch.then_branch, Slot::Then);
-            branch.else_branch.iter().for_each(|(_, otherwise)| this.expr(otherwise, Slot::Else));
+            if let Some((_, otherwise)) = &branch.else_branch {
+                this.expr(otherwise, Slot::Else);
+            }
         });
     }
 
@@ -165,7 +170,9 @@ impl Rust<'_> {
     }
 
     pub(super) fn exprs<'e>(&mut self, exprs: impl IntoIterator<Item = &'e Expr>, slot: Slot) {
-        exprs.into_iter().for_each(|expr| self.expr(expr, slot));
+        for expr in exprs {
+            self.expr(expr, slot);
+        }
     }
 
     pub(super) fn list<'e>(&mut self, slot: Slot, brackets: Span, items: impl IntoIterator<Item = &'e Expr>) {
@@ -173,7 +180,10 @@ impl Rust<'_> {
     }
 
     fn pair(&mut self, kind: Kind, slot: Slot, left: (&Expr, Slot), right: (&Expr, Slot)) {
-        self.node(kind, slot, |this| [left, right].into_iter().for_each(|(side, slot)| this.expr(side, slot)));
+        self.node(kind, slot, |this| {
+            this.expr(left.0, left.1);
+            this.expr(right.0, right.1);
+        });
     }
 
     fn unary(&mut self, unary: &syn::ExprUnary, slot: Slot) {

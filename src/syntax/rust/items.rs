@@ -108,7 +108,9 @@ impl Rust<'_> {
             }),
             Item::Enum(item) => self.named(Kind::Class, Slot::Statement, item.ident.span(), |this| {
                 this.keep_attributes(&item.attrs);
-                item.variants.iter().for_each(|variant| this.variant(variant));
+                for variant in &item.variants {
+                    this.variant(variant);
+                }
             }),
             Item::Trait(item) => self.named(Kind::Class, Slot::Statement, item.ident.span(), |this| {
                 this.bounds(&item.supertraits, Slot::Base);
@@ -120,9 +122,13 @@ impl Rust<'_> {
             }),
             Item::Impl(item) => self.spanning(Kind::Impl, Slot::Statement, item.brace_token.span.join(), |this| {
                 this.attributes(&item.attrs);
-                item.trait_.iter().for_each(|(name, _)| this.path(name, Slot::Base));
+                if let Some((name, _)) = &item.trait_ {
+                    this.path(name, Slot::Base);
+                }
                 this.ty(&item.self_ty, Slot::Target);
-                item.items.iter().for_each(|member| this.impl_item(member));
+                for member in &item.items {
+                    this.impl_item(member);
+                }
             }),
             Item::Mod(item) => self.module(item),
             Item::Macro(item) => self.macro_call(&item.mac, Slot::Statement),
@@ -156,7 +162,9 @@ impl Rust<'_> {
         match &item.content {
             Some((_, items)) => self.named(Kind::Module, Slot::Statement, name, |this| {
                 this.inline_modules += 1;
-                items.iter().for_each(|item| this.item(item));
+                for item in items {
+                    this.item(item);
+                }
                 this.inline_modules -= 1;
             }),
             None => self.node(Kind::Use, Slot::Statement, |this| {
@@ -175,7 +183,12 @@ impl Rust<'_> {
                 prefix.pop();
                 return;
             }
-            UseTree::Group(group) => return group.items.iter().for_each(|item| self.use_tree(item, prefix)),
+            UseTree::Group(group) => {
+                for item in &group.items {
+                    self.use_tree(item, prefix);
+                }
+                return;
+            }
             UseTree::Glob(_) => {
                 return self.node(Kind::Glob, Slot::Statement, |this| this.chain(prefix, Slot::Value, true));
             }
@@ -264,7 +277,9 @@ impl Rust<'_> {
                 }
             }
             this.returned(&signature.output);
-            body.into_iter().for_each(|body| this.block(body, Slot::Body));
+            if let Some(body) = body {
+                this.block(body, Slot::Body);
+            }
         });
     }
 
@@ -278,7 +293,9 @@ impl Rust<'_> {
         self.node(Kind::Binding, Slot::Statement, |this| {
             this.word(Kind::Declare, Slot::Target, name.span());
             this.ty(ty, Slot::Type);
-            value.into_iter().for_each(|value| this.expr(value, Slot::Value));
+            if let Some(value) = value {
+                this.expr(value, Slot::Value);
+            }
         });
     }
 
@@ -292,7 +309,9 @@ impl Rust<'_> {
                 }
                 this.ty(&field.ty, Slot::Type);
                 // The name that serde gives the field on the wire.
-                attribute_value(&field.attrs, "rename").into_iter().for_each(|name| this.string(name, Slot::Key));
+                if let Some(name) = attribute_value(&field.attrs, "rename") {
+                    this.string(name, Slot::Key);
+                }
             });
         }
     }

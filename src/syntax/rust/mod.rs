@@ -90,7 +90,11 @@ impl Rust<'_> {
         nesting_limit::check(&tokens)?;
         match syn::parse2::<syn::File>(tokens.clone()) {
             Ok(file) if self.leaves_out(&file.attrs, 0..self.text.len()) => {}
-            Ok(file) => file.items.iter().for_each(|item| self.item(item)),
+            Ok(file) => {
+                for item in &file.items {
+                    self.item(item);
+                }
+            }
             Err(error) => {
                 self.out.tree().errors = 1;
                 let place = self.at(error.span());

@@ -35,7 +35,9 @@ impl Rust<'_> {
             _ => (Kind::Name, Label::At(bytes.clone())),
         };
         self.out.leaf(kind, slot, bytes, label);
-        members.iter().for_each(|_| self.out.close());
+        for _ in members {
+            self.out.close();
+        }
     }
 
     pub(super) fn ty(&mut self, ty: &Type, slot: Slot) {
@@ -48,7 +50,9 @@ impl Rust<'_> {
             Type::ImplTrait(ty) => self.node(Kind::Or, slot, |this| this.bounds(&ty.bounds, Slot::Item)),
             Type::TraitObject(ty) => self.node(Kind::Or, slot, |this| this.bounds(&ty.bounds, Slot::Item)),
             Type::Tuple(ty) => self.spanning(Kind::List, slot, ty.paren_token.span.join(), |this| {
-                ty.elems.iter().for_each(|item| this.ty(item, Slot::Item));
+                for item in &ty.elems {
+                    this.ty(item, Slot::Item);
+                }
             }),
             _ => self.node(Kind::Other, slot, |_| {}),
         }
@@ -124,7 +128,9 @@ impl Rust<'_> {
     }
 
     fn patterns<P>(&mut self, patterns: &Punctuated<Pat, P>, slot: Slot) {
-        patterns.iter().for_each(|pattern| self.pattern(pattern, slot));
+        for pattern in patterns {
+            self.pattern(pattern, slot);
+        }
     }
 
     /// A node that is named after a field or a tuple index.

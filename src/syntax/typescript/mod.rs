@@ -139,12 +139,16 @@ impl Lowering for TypeScript<'_> {
             "generic_type" => {
                 self.out.open(Kind::Index, slot, range, Label::None);
                 self.lower_field(node, "name", Slot::Object);
-                node.fields("type_arguments").for_each(|arguments| self.lower_children(arguments, Slot::Key));
+                for arguments in node.fields("type_arguments") {
+                    self.lower_children(arguments, Slot::Key);
+                }
                 self.out.close();
             }
             "lookup_type" => {
                 self.out.open(Kind::Member, slot, range, self.looked_up(node));
-                node.first().into_iter().for_each(|object| self.lower(object, Slot::Object));
+                if let Some(object) = node.first() {
+                    self.lower(object, Slot::Object);
+                }
                 self.out.close();
             }
             "call_expression" | "new_expression" => self.call(node, slot),
@@ -184,7 +188,9 @@ impl Lowering for TypeScript<'_> {
             | "enum_declaration" => self.class(node, slot),
             "internal_module" | "module" => {
                 self.out.open(Kind::Module, slot, range, label_of(node.field("name")));
-                node.fields("body").for_each(|body| self.lower_children(body, Slot::Statement));
+                for body in node.fields("body") {
+                    self.lower_children(body, Slot::Statement);
+                }
                 self.out.close();
             }
             "import_statement" => self.import(node),
@@ -203,14 +209,18 @@ impl Lowering for TypeScript<'_> {
             }
             "catch_clause" => {
                 self.out.open(Kind::Catch, slot, range, Label::None);
-                node.fields("parameter").for_each(|error| self.pattern(error, Slot::Target));
+                for error in node.fields("parameter") {
+                    self.pattern(error, Slot::Target);
+                }
                 self.lower_field(node, "body", Slot::Body);
                 self.out.close();
             }
             "for_in_statement" => {
                 self.out.open(Kind::Block, slot, range, Label::None);
                 self.out.open(Kind::Binding, Slot::Statement, 0..0, Label::None);
-                node.fields("left").for_each(|left| self.pattern(left, Slot::Target));
+                for left in node.fields("left") {
+                    self.pattern(left, Slot::Target);
+                }
                 self.lower_field(node, "right", Slot::Each);
                 self.out.close();
                 self.lower_field(node, "body", Slot::Body);
@@ -297,8 +307,12 @@ impl TypeScript<'_> {
             return self.required(node, slot, Specifier::of(specifier));
         }
         self.out.open(Kind::Call, slot, node.range(), Label::None);
-        callee.into_iter().for_each(|callee| self.lower(callee, Slot::Callee));
-        arguments.into_iter().for_each(|arguments| self.lower_children(arguments, Slot::Argument));
+        if let Some(callee) = callee {
+            self.lower(callee, Slot::Callee);
+        }
+        if let Some(arguments) = arguments {
+            self.lower_children(arguments, Slot::Argument);
+        }
         self.out.close();
     }
 
@@ -392,7 +406,9 @@ impl TypeScript<'_> {
     fn default_export(&mut self, node: Concrete, value: Option<Concrete>) {
         self.out.open(Kind::Binding, Slot::Statement, node.range(), Label::None);
         self.out.leaf(Kind::Declare, Slot::Target, node.range(), Label::MadeUp("default"));
-        value.into_iter().for_each(|value| self.lower(value, Slot::Value));
+        if let Some(value) = value {
+            self.lower(value, Slot::Value);
+        }
         self.out.close();
     }
 
@@ -434,9 +450,13 @@ impl TypeScript<'_> {
 
     fn binding(&mut self, node: Concrete, parts: &[(&'static str, Slot)]) {
         self.out.open(Kind::Binding, Slot::Statement, node.range(), Label::None);
-        node.fields("name").for_each(|name| self.pattern(name, Slot::Target));
+        for name in node.fields("name") {
+            self.pattern(name, Slot::Target);
+        }
         self.lower_field(node, "decorator", Slot::Decorator);
-        parts.iter().for_each(|&(field, slot)| self.lower_field(node, field, slot));
+        for &(field, slot) in parts {
+            self.lower_field(node, field, slot);
+        }
         self.out.close();
     }
 
@@ -462,13 +482,17 @@ impl TypeScript<'_> {
             }
             "assignment_pattern" | "object_assignment_pattern" => {
                 self.out.open(Kind::Binding, slot, node.range(), Label::None);
-                node.fields("left").for_each(|left| self.destructure(left, Slot::Target, names));
+                for left in node.fields("left") {
+                    self.destructure(left, Slot::Target, names);
+                }
                 self.lower_field(node, "right", Slot::Value);
                 self.out.close();
             }
             "array_pattern" => {
                 self.out.open(Kind::List, slot, node.range(), Label::None);
-                node.children().for_each(|item| self.destructure(item, Slot::Item, names));
+                for item in node.children() {
+                    self.destructure(item, Slot::Item, names);
+                }
                 self.out.close();
             }
             "object_pattern" => {
@@ -553,7 +577,9 @@ impl TypeScript<'_> {
                 self.lower(if base.kind() == "generic_type" { base.first().unwrap_or(base) } else { base }, Slot::Base);
             }
         }
-        node.fields("body").for_each(|body| self.lower_children(body, Slot::Statement));
+        for body in node.fields("body") {
+            self.lower_children(body, Slot::Statement);
+        }
         self.out.close();
     }
 
