@@ -143,10 +143,10 @@ fn a_file_that_is_no_baseline_is_refused_and_kept() {
     assert!(done.status == 2 && done.stderr.contains("--write-baseline none.json"), "{}", done.stderr);
 }
 
-/// `tests/stored/v1` stands for the files that users have committed. Never regenerate it.
+/// `tests/stored/v1/one-server` stands for the files that users have committed. Never regenerate it.
 #[test]
 fn stored_files_still_open_however_they_were_saved() {
-    let stored = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/stored/v1");
+    let stored = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/stored/v1/one-server");
     let forms: [fn(String) -> Vec<u8>; 3] = [
         String::into_bytes,
         |text| format!("\u{feff}{}", text.replace('\n', "\r\n")).into_bytes(),

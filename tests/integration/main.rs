@@ -15,6 +15,7 @@ mod hostile;
 mod project;
 mod properties;
 mod rule_reference;
+mod stored;
 mod survival_files;
 mod survival_limits;
 mod survival_scale;

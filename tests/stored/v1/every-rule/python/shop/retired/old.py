@@ -1,0 +1,5 @@
+from mcp import ClientSession
+
+
+async def check(session: ClientSession):
+    await session.send_ping()

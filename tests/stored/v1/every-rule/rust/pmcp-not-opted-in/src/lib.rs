@@ -1,0 +1,3 @@
+pub fn server() -> pmcp::Result<pmcp::Server> {
+    pmcp::Server::builder().name("ledger").build()
+}

@@ -1,0 +1,5 @@
+routes:
+  - route:
+      cluster: mcp
+      hash_policy:
+        - header: { header_name: mcp-session-id }

@@ -1,0 +1,4 @@
+services:
+  mcp:
+    labels:
+      - traefik.http.services.mcp.loadbalancer.sticky.cookie=true
