@@ -42,6 +42,10 @@ impl Subject for Catalog {
             .collect()
     }
 
+    fn is_sdk(&self, language: Language, name: &str) -> bool {
+        Catalog::is_sdk(self, language, name)
+    }
+
     fn is_neutral(&self, module: &str) -> bool {
         self.idioms.neutral_modules.has(module)
     }

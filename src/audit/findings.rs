@@ -82,7 +82,7 @@ pub fn guards<'p, 'a>(program: &'p Program<'a>, matches: &Matches<'a>) -> Guards
 
 impl<'f, 'a> Writer<'f, 'a> {
     pub fn new(analysis: &'f Analysis<'_, 'a>) -> Self {
-        let Analysis { package, sources, ref verdict, ref matches, .. } = *analysis;
+        let Analysis { package, sources, verdict, matches, .. } = *analysis;
         let knows_modern = ["modern-version", "modern-test"].iter().any(|signal| analysis.has(signal))
             || verdict.any_era(&[Era::Dual, Era::Modern, Era::Unknown]);
         let package_id = format!("{}:{}", package.language.id(), package.root.shown);

@@ -4,14 +4,14 @@ use super::analysis::Analysis;
 use super::edits;
 use super::findings::Writer;
 use super::sdks::UsedSdk;
-use crate::model::{Finding, Lines, Place, Relation};
+use crate::model::{Finding, Lines, Place, Related, Relation};
 use crate::project::{self, Location};
 use crate::rules::Check;
 
 pub fn findings<'a>(analysis: &Analysis<'_, 'a>, writer: &Writer<'_, 'a>) -> Vec<Finding> {
     let faults = analysis.sdks.own().flat_map(|sdk| sdk.faults().into_iter().map(move |check| (sdk, check)));
     let mut found: Vec<_> = faults.filter_map(|(sdk, check)| of_sdk(analysis, writer, sdk, check)).collect();
-    if analysis.has("http-server") || analysis.has("sse-server") {
+    if ["http-server", "sse-server"].iter().any(|signal| analysis.own_hits(signal).next().is_some()) {
         let keywords = analysis.context.deployment_keywords().iter();
         for keyword in keywords.filter(|keyword| keyword.place.file.starts_with(&analysis.package.repository)) {
             let finding = writer.plain(keyword.matcher, None, keyword.place.clone(), keyword.text.to_lowercase());
@@ -25,7 +25,7 @@ pub fn place(location: &Location) -> Option<Place> {
     Some(Lines::new(&location.file, &project::read_text(&location.file).ok()?).place(location.range.clone()))
 }
 
-/// At the manifest's line, or else at the first import.
+/// At the line of the package's own manifest, or else at the first import.
 fn of_sdk<'a>(
     analysis: &Analysis<'_, 'a>,
     writer: &Writer<'_, 'a>,
@@ -33,6 +33,7 @@ fn of_sdk<'a>(
     check: Check,
 ) -> Option<Finding> {
     let in_manifest = sdk.dependency.and_then(|dependency| place(dependency.location.as_ref()?));
+    let (in_manifest, in_sibling) = if sdk.is_declared_by_sibling { (None, in_manifest) } else { (in_manifest, None) };
     let at = in_manifest.or_else(|| sdk.import.map(|import| writer.place(import)))?;
     let matcher = analysis.context.catalog.matchers.iter().find(|matcher| matcher.check == Some(check))?;
     let mut finding = writer.plain(matcher, Some(sdk.id), at, sdk.package.name.clone());
@@ -44,6 +45,10 @@ fn of_sdk<'a>(
     let symbol =
         sdk.legacy_symbol.map(|symbol| writer.related(symbol, Relation::Evidence, "only the old versions have this"));
     finding.related.extend(symbol);
+    if let Some(place) = in_sibling {
+        let label = "the package gets the SDK through this dependency".to_owned();
+        finding.related.push(Related { place, label, kind: Relation::Evidence });
+    }
     finding.edits.extend(edits::cap(matcher, sdk, analysis));
     Some(finding)
 }

@@ -11,6 +11,8 @@ mod manifest_findings;
 mod package;
 mod run;
 mod sdks;
+mod solved;
+mod usage;
 mod verdict;
 
 pub use run::{Error, Options, Progress, run};

@@ -1,54 +1,78 @@
-//! Audits one package: its findings, and the report that opens them.
+//! Audits each package of a program: its findings, and the report that opens them.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::analysis::Analysis;
 use super::checklist::{self, Facts, MAX_EVIDENCE};
 use super::context::Context;
 use super::findings::{self, Writer};
+use super::solved::Solved;
 use super::{deployment, edits, fingerprint, manifest_findings};
-use crate::load::{Loaded, Loader, Source};
-use crate::model::{Audit, Coverage, Finding, PackageReport, Relation};
-use crate::policy::filter;
-use crate::policy::{Filtered, Level, PackagePolicy, Suppressions};
+use crate::analysis::Guards;
+use crate::load::{Loaded, Member, Source};
+use crate::model::{Audit, Coverage, Finding, PackageReport, Related, Relation};
+use crate::policy::{Filtered, Level, PackagePolicy, Suppressions, filter};
 use crate::project::{FilePath, Package, Scope, Skipped};
 use crate::rules::{ItemSpec, Severity, Transport};
 
-/// The audit of one package alone, and the suppression comments that it met.
-pub fn audit<'w>(context: &Context<'w>, package: &'w Package) -> (Audit, Suppressions) {
-    let dependencies =
-        context.workspace.project.dependencies(package, &|name| context.catalog.is_sdk(package.language, name));
-    let Loaded { sources, files_read, test_files_left_out, skipped, mut warnings } =
-        Loader { workspace: &context.workspace, package, dependencies: &dependencies.found }.load();
-    let has_gap = !skipped.is_empty() || !warnings.is_empty();
-    warnings.extend(dependencies.warnings);
-    let mut audit = Audit { files_read, test_files_left_out, skipped, warnings, ..Audit::default() };
-    let is_whole = package.manifest_requested || package.files.iter().all(|file| file.requested);
-    audit.coverage = coverage(context, package, &sources, &audit.skipped, is_whole);
-    let mut suppressions = Suppressions::default();
-    if sources.is_empty() {
-        return (audit, suppressions);
+/// The audit of each member of a program that is reported on, and the suppression comments that it met.
+pub fn audit_all(context: &Context, loaded: &Loaded) -> Vec<(Audit, Suppressions)> {
+    let reported = loaded.members.iter().enumerate().filter(|(_, member)| member.is_reported);
+    if loaded.sources.is_empty() {
+        return reported.map(|(_, member)| what_was_read(context, member, &[])).collect();
     }
-    for source in sources.iter().filter(|source| source.is_own) {
+    let solved = Solved::new(context, loaded);
+    let mut guards = findings::guards(&solved.program, &solved.matches);
+    reported.map(|(position, _)| audit(&Analysis::new(context, loaded, &solved, position), &mut guards)).collect()
+}
+
+fn is_whole(package: &Package) -> bool {
+    package.manifest_requested || package.files.iter().all(|file| file.requested)
+}
+
+/// An audit without findings or a verdict. `own` are the member's parsed files.
+fn what_was_read(context: &Context, member: &Member, own: &[Source]) -> (Audit, Suppressions) {
+    let (package, reading) = (member.package, &member.reading);
+    let dependencies = context.workspace.dependencies(package);
+    let audit = Audit {
+        files_read: reading.files_read,
+        test_files_left_out: reading.test_files_left_out,
+        skipped: reading.skipped.clone(),
+        warnings: [&reading.warnings[..], &dependencies.warnings].concat(),
+        coverage: coverage(context, package, own, &reading.skipped, is_whole(package)),
+        ..Audit::default()
+    };
+    let mut suppressions = Suppressions::default();
+    for source in own {
         suppressions.read_source(source, package.language, context.workspace.options.include_tests);
     }
-    let declarations = dependencies.found.iter().filter_map(|dependency| Some(&dependency.location.as_ref()?.file));
-    package.manifests.iter().chain(declarations).for_each(|manifest| suppressions.read_manifest(manifest));
-    let analysis = Analysis::new(context, package, &sources, &dependencies.found);
+    if !own.is_empty() {
+        let declarations = dependencies.found.iter().filter_map(|dependency| Some(&dependency.location.as_ref()?.file));
+        for manifest in package.manifests.iter().chain(declarations) {
+            suppressions.read_manifest(manifest);
+        }
+    }
+    (audit, suppressions)
+}
+
+fn audit<'a>(analysis: &Analysis<'_, 'a>, guards: &mut Guards<'_, 'a>) -> (Audit, Suppressions) {
+    let Analysis { context, member, package, .. } = *analysis;
+    let (mut audit, mut suppressions) = what_was_read(context, member, &analysis.sources[member.own.clone()]);
     audit.reached.extend(&analysis.matches.reached);
     if analysis.verdict.roles.is_empty() {
         return (audit, suppressions);
     }
-    let writer = Writer::new(&analysis);
-    let mut guards = findings::guards(&analysis.program, &analysis.matches);
-    let mut editor = edits::Editor::new(&analysis);
+    let is_whole = is_whole(package);
+    let writer = Writer::new(analysis);
+    let imported = imported_findings(analysis, &writer, guards);
+    let mut editor = edits::Editor::new(analysis);
     let in_code = analysis.rule_hits().map(|hit| {
-        let finding = editor.attach(writer.finding(hit, &mut guards), hit);
+        let finding = editor.attach(writer.finding(hit, guards), hit);
         let key = (finding.place.file.clone(), finding.place.bytes.start);
         audit.coverage.shapes.entry(key).or_insert_with(|| fingerprint::shape(hit.node));
         finding
     });
-    let mut found: Vec<_> = in_code.chain(manifest_findings::findings(&analysis, &writer)).collect();
+    let mut found: Vec<_> = in_code.chain(manifest_findings::findings(analysis, &writer)).collect();
     found.sort_by(|a, b| a.position().cmp(&b.position()));
     found.dedup_by(|a, b| a.position() == b.position());
     audit.reached.extend(found.iter().map(|finding| finding.matcher));
@@ -58,8 +82,8 @@ pub fn audit<'w>(context: &Context<'w>, package: &'w Package) -> (Audit, Suppres
     let policy = context.policy.of(&package.root.absolute);
     let mut filtered = filter(found, &policy, &mut suppressions);
     // The checklist is about the whole package, and the findings about the paths that were asked for.
-    audit.packages.push(report(&analysis, &writer, &filtered, &policy, has_gap));
-    audit.warnings.extend(cut_short(&analysis).map(|reason| Skipped { path: package.root.shown.clone(), reason }));
+    audit.packages.push(report(analysis, &writer, &filtered, &policy, &imported));
+    audit.warnings.extend(cut_short(analysis).map(|reason| Skipped { path: package.root.shown.clone(), reason }));
     for findings in [&mut filtered.standing, &mut filtered.suppressed, &mut filtered.filtered] {
         findings
             .retain(|finding| context.workspace.file(&finding.place.file).map_or(is_whole, |(_, file)| file.requested));
@@ -68,6 +92,30 @@ pub fn audit<'w>(context: &Context<'w>, package: &'w Package) -> (Audit, Suppres
     (audit.findings, audit.suppressed) = (filtered.standing, filtered.suppressed.len());
     audit.coverage.filtered = filtered.filtered;
     (audit, suppressions)
+}
+
+/// By checklist item, the first findings in the files that a package imports from its siblings.
+type ImportedFindings = FxHashMap<String, Vec<Related>>;
+
+/// Such a finding belongs to the sibling, but the item is not clear for the package either.
+fn imported_findings<'a>(
+    analysis: &Analysis<'_, 'a>,
+    writer: &Writer<'_, 'a>,
+    guards: &mut Guards<'_, 'a>,
+) -> ImportedFindings {
+    let mut found = ImportedFindings::default();
+    for rule in &analysis.context.catalog.rules {
+        let findings = analysis.imported_hits(&rule.id).map(|hit| writer.finding(hit, guards));
+        for finding in findings.filter(|finding| finding.severity <= Severity::Deprecated).take(MAX_EVIDENCE) {
+            let label = format!("`{}` in a package that this one imports", finding.rule);
+            found.entry(finding.item).or_default().push(Related {
+                place: finding.place,
+                label,
+                kind: Relation::Evidence,
+            });
+        }
+    }
+    found
 }
 
 /// What a bound on the analysis may have cost.
@@ -100,22 +148,29 @@ fn report<'a>(
     writer: &Writer<'_, 'a>,
     filtered: &Filtered,
     policy: &PackagePolicy,
-    has_gap: bool,
+    imported: &ImportedFindings,
 ) -> PackageReport {
-    let Analysis { package, sdks, verdict, .. } = analysis;
+    let Analysis { member, package, sdks, verdict, .. } = *analysis;
+    let has_gap = !member.reading.skipped.is_empty() || !member.reading.warnings.is_empty();
     let catalog = analysis.context.catalog;
     let evidence = |spec: &ItemSpec| {
         let hits = spec.evidence.iter().flat_map(|signal| analysis.own_hits(signal));
         let signals = hits.map(|hit| writer.related(hit.node, Relation::Evidence, &writer.message(hit, "`{name}`")));
-        signals.chain(deployment::in_tests(package, &spec.test_words)).take(MAX_EVIDENCE).collect()
+        let in_siblings = imported.get(&spec.id).into_iter().flatten().cloned();
+        signals.chain(in_siblings).chain(deployment::in_tests(package, &spec.test_words)).take(MAX_EVIDENCE).collect()
     };
     let gap = |spec: &ItemSpec| {
         let mut rules = analysis.matches.cut_short.iter().filter_map(|rule| catalog.rule(rule));
         let was_cut_short = analysis.program.was_cut_short() || rules.any(|rule| rule.item == spec.id);
         let wording = &catalog.verdict;
-        has_gap.then(|| wording.partly_read.clone()).or_else(|| was_cut_short.then(|| wording.partly_followed.clone()))
+        let gaps = [
+            (has_gap, &wording.partly_read),
+            (was_cut_short, &wording.partly_followed),
+            (imported.contains_key(&spec.id), &wording.found_in_sibling),
+        ];
+        gaps.into_iter().find(|(holds, _)| *holds).map(|(_, reason)| reason.clone())
     };
-    let own_files = || analysis.sources.iter().filter(|source| source.is_own).map(|source| &source.file.path.absolute);
+    let own_files = || analysis.sources[member.own.clone()].iter().map(|source| &source.file.path.absolute);
     let is_off = |rule: &str| own_files().all(|file| policy.level(rule, file) == Level::Off);
     let has = |signal: &str| analysis.has(signal);
     let facts = Facts { verdict, filtered, policy, is_off: &is_off, has: &has, evidence: &evidence, gap: &gap };
@@ -128,6 +183,7 @@ fn report<'a>(
     {
         first_step = format!("Review what was set aside: {account}");
     }
+    let handed = sdks.handed.iter().filter(|sdk| verdict.roles.values().any(|role| role.packages.contains(&sdk.id)));
     PackageReport {
         id: writer.package_id.clone(),
         name: package.name.clone(),
@@ -135,7 +191,7 @@ fn report<'a>(
         path: package.root.shown.clone(),
         eras: verdict.roles.iter().map(|(&role, verdict)| (role, verdict.era)).collect(),
         transports: transports.into_iter().collect(),
-        sdks: sdks.own().map(|sdk| sdk.report()).collect(),
+        sdks: sdks.own().chain(handed).map(|sdk| sdk.report()).collect(),
         first_step,
         notes: verdict.notes(sdks, catalog),
         state: analysis.rule_hits().filter_map(|hit| writer.state(hit)).collect(),

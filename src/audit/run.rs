@@ -6,6 +6,7 @@ use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 
 use super::context::Context;
 use super::{deployment, fingerprint, package};
@@ -82,10 +83,11 @@ fn audit(options: &Options) -> Result<Audit, Error> {
     let loading = load::Options { include_tests: options.include_tests, parse_everything: options.parse_everything };
     let context = Context::new(&project, loading, &options.policy);
     options.progress.total.store(project.packages.iter().map(|package| package.files.len()).sum(), Ordering::Relaxed);
-    let outcomes = project.packages.par_iter().with_max_len(1).map(|package| {
-        let outcome = package::audit(&context, package);
-        options.progress.done.fetch_add(package.files.len(), Ordering::Relaxed);
-        outcome
+    let outcomes = load::groups(&context.workspace).into_par_iter().with_max_len(1).flat_map_iter(|group| {
+        let file_count = group.packages().map(|package| package.files.len()).sum();
+        let outcomes = package::audit_all(&context, &load::load(&context.workspace, group));
+        options.progress.done.fetch_add(file_count, Ordering::Relaxed);
+        outcomes
     });
     let outcomes: Vec<_> = outcomes.collect();
     let mut audit = Audit {
@@ -121,7 +123,10 @@ fn audit(options: &Options) -> Result<Audit, Error> {
         gaps.sort();
         gaps.dedup();
     }
-    audit.findings.sort_by(|a, b| a.position().cmp(&b.position()));
+    audit.packages.sort_by(|a, b| (&a.path, a.language).cmp(&(&b.path, b.language)));
+    // Packages may share a finding in a manifest. Their order decides which of them keeps its first fingerprint.
+    let order: FxHashMap<_, _> = audit.packages.iter().map(|package| &package.id).zip(0..).collect();
+    audit.findings.sort_by(|a, b| (a.position(), order[&a.package]).cmp(&(b.position(), order[&b.package])));
     fingerprint::make_unique(&mut audit.findings);
     Ok(audit)
 }

@@ -5,11 +5,14 @@ use crate::project::{Dependency, Source};
 use crate::rules::{Catalog, Check, Generation, Matches, PackageId, SdkPackage, Versions};
 use crate::syntax::{Kind, Node};
 
+#[derive(Clone)]
 pub struct UsedSdk<'d, 'a> {
     pub id: PackageId,
     pub package: &'static SdkPackage,
     pub dependency: Option<&'d Dependency>,
-    /// The first import of it in the package's own files.
+    /// Whether `dependency` stands in a sibling's manifest.
+    pub is_declared_by_sibling: bool,
+    /// The first import of it in the package's own files, or of the sibling through which the package uses it.
     pub import: Option<Node<'a>>,
     /// A name that only its legacy versions have.
     pub legacy_symbol: Option<Node<'a>>,
@@ -19,7 +22,12 @@ pub struct UsedSdk<'d, 'a> {
 }
 
 #[derive(Default)]
-pub struct Sdks<'d, 'a>(pub Vec<UsedSdk<'d, 'a>>);
+pub struct Sdks<'d, 'a> {
+    /// By the package's own files, or by those that they import.
+    pub imported: Vec<UsedSdk<'d, 'a>>,
+    /// Only by the packages that import this one, and may hand it their objects.
+    pub handed: Vec<UsedSdk<'d, 'a>>,
+}
 
 fn by_version(dependency: &Dependency, modern_from: &str) -> Option<Generation> {
     let by_bounds = || match (dependency.admits_below(modern_from)?, dependency.admits_at_least(modern_from)?) {
@@ -33,28 +41,30 @@ fn by_version(dependency: &Dependency, modern_from: &str) -> Option<Generation> 
 impl<'d, 'a> Sdks<'d, 'a> {
     pub fn new(
         imported: &[(PackageId, Option<Node<'a>>)],
-        dependencies: &'d [Dependency],
+        dependencies: &[(&'d Dependency, bool)],
         matches: &Matches<'a>,
+        is_visible: &dyn Fn(Node) -> bool,
     ) -> Self {
         let catalog = Catalog::builtin();
-        let declared = |name: &str| dependencies.iter().find(|dependency| dependency.name == name);
+        let declaration = |name: &str| dependencies.iter().copied().find(|(dependency, _)| dependency.name == name);
+        let declared = |name: &str| declaration(name).map(|(dependency, _)| dependency);
+        let hits = |signal: &str| matches.hits(signal).filter(|hit| is_visible(hit.node));
         let judge = |&(id, import): &(PackageId, Option<Node<'a>>)| {
             let package = catalog.package(id);
-            let symbol = |signal| matches.hits(signal).find(|hit| hit.package == Some(id)).map(|hit| hit.node);
+            let symbol = |signal| hits(signal).find(|hit| hit.package == Some(id)).map(|hit| hit.node);
             let dependency =
                 declared(&package.name).or_else(|| package.also_named.iter().find_map(|name| declared(name)));
             // Code that tries the imports of both generations runs on either.
             let is_tried = |node: Node| node.upward().any(|outer| outer.kind() == Kind::Try) && node.is_in_import();
             let tries_both = symbol("modern-symbol").is_some()
-                && ["legacy-symbol", "modern-symbol"].iter().any(|signal| matches.nodes(signal).any(is_tried));
+                && ["legacy-symbol", "modern-symbol"].iter().any(|signal| hits(signal).any(|hit| is_tried(hit.node)));
             let legacy_symbol = symbol("legacy-symbol").filter(|_| !tries_both);
             // Code for the old base SDK is code for the old wrapper, and a cap on the base holds the wrapper back.
             let base = catalog.package_ids().find(|&base| Some(&catalog.package(base).name) == package.holds.as_ref());
             let capped =
                 |base| by_version(declared(&catalog.package(base).name)?, catalog.package(base).modern_from.as_ref()?);
             let is_capped = base.and_then(capped) == Some(Generation::Legacy);
-            let of_base =
-                matches.hits("legacy-symbol").find(|hit| base.is_some() && hit.package == base).map(|hit| hit.node);
+            let of_base = hits("legacy-symbol").find(|hit| base.is_some() && hit.package == base).map(|hit| hit.node);
             let legacy_symbol = legacy_symbol.or(of_base.filter(|_| !tries_both)).filter(|_| !is_capped);
             let needed = &package.modern_features;
             let lacks_feature =
@@ -75,7 +85,18 @@ impl<'d, 'a> Sdks<'d, 'a> {
                 None => own.or_else(|| symbol("modern-symbol").filter(|_| !tries_both).map(|_| Generation::Modern)),
             };
             let generation = generation.unwrap_or(Generation::Unknown);
-            UsedSdk { id, package, dependency, import, legacy_symbol, generation, is_held: false }
+            let is_declared_by_sibling =
+                dependency.and_then(|it| declaration(&it.name)).is_some_and(|(_, is_own)| !is_own);
+            UsedSdk {
+                id,
+                package,
+                dependency,
+                is_declared_by_sibling,
+                import,
+                legacy_symbol,
+                generation,
+                is_held: false,
+            }
         };
         let mut used: Vec<_> = imported.iter().map(judge).collect();
         // A wrapper holds its base back whether or not the code imports it.
@@ -97,16 +118,23 @@ impl<'d, 'a> Sdks<'d, 'a> {
                 }
             }
         }
-        Self(used)
+        Self { imported: used, handed: Vec::new() }
     }
 
     pub fn get(&self, id: PackageId) -> Option<&UsedSdk<'d, 'a>> {
-        self.0.iter().find(|sdk| sdk.id == id)
+        self.imported.iter().chain(&self.handed).find(|sdk| sdk.id == id)
     }
 
-    /// Those that the package's own files import.
+    /// Makes an SDK that only a sibling imports the package's own.
+    pub fn inherit(&mut self, id: PackageId, import_of_sibling: impl FnOnce() -> Option<Node<'a>>) {
+        if let Some(sdk) = self.imported.iter_mut().find(|sdk| sdk.id == id && sdk.import.is_none()) {
+            sdk.import = import_of_sibling();
+        }
+    }
+
+    /// Those that the package's own files import, or use through a sibling.
     pub fn own(&self) -> impl Iterator<Item = &UsedSdk<'d, 'a>> {
-        self.0.iter().filter(|sdk| sdk.import.is_some())
+        self.imported.iter().filter(|sdk| sdk.import.is_some())
     }
 }
 
@@ -126,6 +154,8 @@ impl UsedSdk<'_, '_> {
         match (is_open, is_locked) {
             // The wrapper's own finding says it.
             _ if self.is_held && (dependency.is_none() || admits_next == Some(true)) => Vec::new(),
+            // The range is for the sibling to narrow.
+            _ if self.is_declared_by_sibling => vec![Check::LegacySdk],
             (true, false) => vec![Check::UnboundedSdk],
             (true, true) => vec![Check::UnboundedLockedSdk, Check::LegacySdk],
             (false, _) => vec![Check::LegacySdk],

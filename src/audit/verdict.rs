@@ -3,11 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::sdks::Sdks;
+use super::usage::Usage;
+use crate::load::Member;
 use crate::model::Finding;
 use crate::rules::{
     Catalog, Confidence, Era, Generation, Hit, Matches, PackageId, Role, Severity, Transport, Versions,
 };
-use crate::syntax::Node;
 
 #[derive(Debug)]
 pub struct RoleVerdict {
@@ -31,19 +32,24 @@ fn joined(eras: impl IntoIterator<Item = Era>) -> Era {
 }
 
 impl Verdict {
-    /// `is_own` tells the package's code from that of the packages that it imports.
-    pub fn new(matches: &Matches, sdks: &Sdks, is_own: &dyn Fn(Node) -> bool) -> Self {
+    /// From the member's own code, and from the code of its siblings that it runs.
+    pub fn new<'a>(matches: &Matches<'a>, sdks: &Sdks, member: &Member, usage: &Usage<'a>) -> Self {
+        let is_run = |node| member.owns(node) || usage.covers(node);
         let mut verdict = Self::default();
         for role in [Role::Server, Role::Client] {
-            let own = |name: &str| matches.hits(name).filter(|hit| is_own(hit.node)).collect::<Vec<_>>();
-            let mut signs = own(role.id());
+            let run = |name: &str| matches.hits(name).filter(|hit| is_run(hit.node)).collect::<Vec<_>>();
+            let mut signs = run(role.id());
+            // A hand-written server stays one, even if it also starts a sibling's.
+            if signs.iter().any(|hit| member.owns(hit.node)) {
+                signs.retain(|hit| member.owns(hit.node));
+            }
             // A guess may stand for a role, but never outweighs an SDK that is seen to play it.
             let surest = signs.iter().map(|hit| hit.confidence).min().unwrap_or(Confidence::High);
             signs.retain(|hit| hit.confidence == surest);
             let packages: Vec<_> =
                 signs.iter().filter_map(|hit| hit.package).collect::<BTreeSet<_>>().into_iter().collect();
             let eras = [("speaks-legacy", Era::Legacy), ("speaks-modern", Era::Modern), ("speaks-both", Era::Dual)];
-            let entries = eras.into_iter().flat_map(|(name, era)| own(name).into_iter().map(move |hit| (hit, era)));
+            let entries = eras.into_iter().flat_map(|(name, era)| run(name).into_iter().map(move |hit| (hit, era)));
             let entries: Vec<_> = entries.filter(|(hit, _)| hit.matcher.role == Some(role)).collect();
             if !signs.is_empty() {
                 verdict.roles.insert(role, RoleVerdict { era: era_of(&packages, &entries, sdks), packages });
@@ -52,14 +58,13 @@ impl Verdict {
         for transport in [Transport::Stdio, Transport::Http, Transport::Sse] {
             let mut signs =
                 verdict.roles.keys().flat_map(|role| matches.hits(&format!("{}-{}", transport.id(), role.id())));
-            verdict.transports.extend(signs.any(|hit| is_own(hit.node)).then_some(transport));
+            verdict.transports.extend(signs.any(|hit| is_run(hit.node)).then_some(transport));
         }
         verdict
     }
 
     /// Gives a role to a package that has findings or imports an SDK, but neither starts a server nor a client.
-    pub fn assume(&mut self, role: Role, sdks: &Sdks) {
-        let packages: Vec<_> = sdks.own().map(|sdk| sdk.id).collect();
+    pub fn assume(&mut self, role: Role, packages: Vec<PackageId>, sdks: &Sdks) {
         self.roles.insert(role, RoleVerdict { era: era_of(&packages, &[], sdks), packages });
     }
 
@@ -69,7 +74,7 @@ impl Verdict {
             let author = if verdict.packages.is_empty() { "hand-written" } else { "sdk" };
             [verdict.era.id(), author].map(|quality| format!("{quality}-{}", role.id()))
         };
-        let is_modern = sdks.0.iter().any(|sdk| sdk.generation == Generation::Modern);
+        let is_modern = sdks.imported.iter().any(|sdk| sdk.generation == Generation::Modern);
         self.roles.iter().flat_map(of_role).chain(is_modern.then(|| "modern-sdk".to_owned())).collect()
     }
 

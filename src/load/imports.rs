@@ -63,8 +63,24 @@ impl<'l, 'w> Imports<'l, 'w> {
             (Some((package, file)), _) => Target::File(package, file),
             (None, Some(sdk)) => sdk,
             _ if is_relative || is_neutral() => Target::Unknown,
-            _ => Target::Foreign,
+            _ => self.in_installed_sibling(owner, importer, specifier).unwrap_or(Target::Foreign),
         }
+    }
+
+    /// A Python import names no package: `shop.carts` may be a module of any sibling that is installed with `owner`.
+    fn in_installed_sibling(&self, owner: &'w Package, importer: &SourceFile, specifier: &str) -> Option<Target<'w>> {
+        if owner.language != Language::Python {
+            return None;
+        }
+        let (workspace, path) = (self.workspace, &importer.path.absolute);
+        let exists = |path: &_| workspace.file(path).is_some();
+        workspace.installed_siblings(owner).find_map(|sibling| {
+            let candidates = syntax::import_candidates(owner, path, specifier, &|_| Some(sibling), &exists);
+            let mut files = candidates.iter().filter_map(|candidate| workspace.file(candidate));
+            files
+                .find(|(package, _)| std::ptr::eq(*package, sibling))
+                .map(|(package, file)| Target::File(package, file))
+        })
     }
 
     fn sdk(&self, specifier: &str) -> Option<Target<'w>> {

@@ -1,4 +1,4 @@
-//! Parses the files of one package that may bear on MCP, and the files that those import.
+//! Parses the files of a group that may bear on MCP, and the files that those import. Each is parsed once.
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -6,212 +6,218 @@ use std::path::Path;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::groups::{Entrant, Group, reachable};
 use super::imports::{Imports, Target};
-use super::prefilter::Prefilter;
+use super::loaded::{Loaded, Member, Reading, Source};
 use super::workspace::Workspace;
-use crate::project::{self, Dependency, Package, Scope, Skipped, SourceFile, Unread};
-use crate::syntax::{self, InlineTests, Kind, Node, Tree};
+use crate::project::{self, Package, Skipped, SourceFile, Unread};
+use crate::syntax::{self, InlineTests, Kind, Node};
 
-/// How much source without a keyword is parsed for one package. Its analysis takes some twenty times that in memory.
-const MAX_FOLLOWED_BYTES: usize = 12 << 20;
-/// How many files of other packages may inform the audit of one.
-const MAX_BORROWED_FILES: usize = 300;
-/// Through how many other packages in a row imports are followed.
-const MAX_HOPS: usize = 8;
-/// How many files are parsed between two looks at those limits.
-const BATCH: usize = 256;
-
-pub struct Source<'w> {
-    pub file: &'w SourceFile,
-    /// Whether it belongs to the package that is audited.
-    pub is_own: bool,
-    pub tree: Tree,
-    pub imports: FxHashMap<String, Target<'w>>,
-}
-
-#[derive(Default)]
-pub struct Loaded<'w> {
-    /// Numbered in order. Empty if the package has no sign of MCP.
-    pub sources: Vec<Source<'w>>,
-    pub files_read: usize,
-    pub test_files_left_out: usize,
-    pub skipped: Vec<Skipped>,
-    pub warnings: Vec<Skipped>,
-}
-
-pub struct Loader<'l, 'w> {
-    pub workspace: &'l Workspace<'w>,
-    pub package: &'w Package,
-    /// Its SDK dependencies, which may rename their imports.
-    pub dependencies: &'l [Dependency],
-}
+/// How much source is parsed for one program. Its analysis takes some twenty times that in memory.
+const MAX_BYTES: usize = 96 << 20;
+/// How many files are parsed between two looks at that limit.
+const BATCH: usize = 1024;
 
 type Owned<'w> = (&'w Package, &'w SourceFile);
 
+struct Loader<'l, 'w> {
+    workspace: &'l Workspace<'w>,
+    sources: Vec<Source<'w>>,
+    members: Vec<Member<'w>>,
+    /// Each member's position, by its package's position in the project.
+    positions: FxHashMap<usize, usize>,
+    /// The files that could not be read or parsed, each with the reason.
+    refused: FxHashMap<&'w Path, String>,
+}
+
+pub fn load<'w>(workspace: &Workspace<'w>, group: Group<'w>) -> Loaded<'w> {
+    let (positions, refused) = (FxHashMap::default(), FxHashMap::default());
+    let mut loader = Loader { workspace, sources: Vec::new(), members: Vec::new(), positions, refused };
+    let mut queue = Vec::new();
+    for Entrant { package, starts, reading } in group.entrants {
+        let position = loader.member(package);
+        loader.members[position].is_reported = package.is_requested();
+        loader.members[position].reading = reading;
+        queue.extend(starts.into_iter().map(|file| (package, file)));
+    }
+    loader.follow(queue);
+    if !workspace.options.include_tests {
+        loader.drop_test_modules();
+    }
+    loader.number();
+    loader.find_visible();
+    loader.warn_of_lost_code();
+    Loaded { sources: loader.sources, members: loader.members }
+}
+
 impl<'w> Loader<'_, 'w> {
-    pub fn load(&self) -> Loaded<'w> {
-        let Self { workspace, package, dependencies } = *self;
-        let is_audited = |file: &&SourceFile| workspace.options.include_tests || file.scope == Scope::Source;
-        let (files, tests): (Vec<_>, Vec<_>) = package.files.iter().partition(is_audited);
-        let mut loaded =
-            Loaded { test_files_left_out: tests.iter().filter(|file| file.requested).count(), ..Loaded::default() };
-        let imports = Imports::new(workspace, package, dependencies);
-        let prefilter = Prefilter { workspace, package, imports: &imports, has_sdk: !dependencies.is_empty() };
-        let results: Vec<_> = files.par_iter().map(|file| prefilter.scan(file)).collect();
-        let (mut scanned, mut generated) = (Vec::new(), Vec::new());
-        for (file, result) in files.into_iter().zip(results) {
-            match result {
-                Ok(found) => scanned.push(found),
-                Err(Unread::Generated) => generated.push(file),
-                Err(Unread::Failed(reason)) => loaded.skip(file, reason),
-            }
-        }
-        loaded.files_read = scanned.iter().filter(|found| found.file.requested).count();
-        let readable: FxHashSet<_> = scanned.iter().map(|found| &*found.file.path.absolute).collect();
-        let (seeds, importers) = prefilter.starts(scanned);
-        loaded.warnings.extend(prefilter.lost_in(&generated, !seeds.is_empty()));
-        self.follow(&imports, &readable, seeds, importers, &mut loaded);
-        if !workspace.options.include_tests {
-            loaded.drop_test_modules();
-        }
-        loaded.number();
-        loaded
+    /// A package's position among the members. An import that the scan did not foresee may bring in a new one, which
+    /// is reported with its own group.
+    fn member(&mut self, package: &'w Package) -> usize {
+        *self.positions.entry(self.workspace.position(package)).or_insert_with(|| {
+            let reading = Reading::default();
+            self.members.push(Member { package, is_reported: false, own: 0..0, visible: Vec::new(), reading });
+            self.members.len() - 1
+        })
     }
 
-    /// Parses the seeds and their importers, and then what these import, the nearest first.
-    fn follow(
-        &self,
-        imports: &Imports<'_, 'w>,
-        readable: &FxHashSet<&Path>,
-        seeds: Vec<&'w SourceFile>,
-        importers: Vec<&'w SourceFile>,
-        loaded: &mut Loaded<'w>,
-    ) {
-        let mut queue: Vec<Owned> = seeds.iter().chain(&importers).map(|&file| (self.package, file)).collect();
+    /// Parses the files in the queue, and then what they import, the nearest first.
+    fn follow(&mut self, mut queue: Vec<Owned<'w>>) {
+        let workspace = self.workspace;
         let mut seen: FxHashSet<&Path> = queue.iter().map(|(_, file)| &*file.path.absolute).collect();
-        let (mut next, mut followed_bytes, mut borrowed) = (0, 0, 0);
-        let mut hops = FxHashMap::from_iter([(std::ptr::from_ref(self.package), 0)]);
-        let mut borrowed_all = true;
-        while next < queue.len() && followed_bytes <= MAX_FOLLOWED_BYTES {
-            let batch = next..queue.len().min(next + BATCH).max(seeds.len());
-            let parsed: Vec<_> =
-                queue[batch.clone()].par_iter().with_max_len(1).map(|&it| self.parse(imports, it)).collect();
-            next = batch.end;
-            for (position, parsed) in batch.zip(parsed) {
-                let (owner, file) = queue[position];
+        let (mut next, mut bytes) = (0, 0);
+        while next < queue.len() && bytes <= MAX_BYTES {
+            let batch = queue[next..queue.len().min(next + BATCH)].to_vec();
+            next += batch.len();
+            let parsed: Vec<_> = batch.par_iter().with_max_len(1).map(|&file| parse(workspace, file)).collect();
+            for ((package, file), parsed) in batch.into_iter().zip(parsed) {
+                let member = self.member(package);
                 let source = match parsed {
-                    Ok(source) => source,
-                    Err(reason) if std::ptr::eq(owner, self.package) => {
-                        loaded.files_read -= usize::from(file.requested);
-                        loaded.skip(file, reason);
+                    Ok(source) => Source { member, ..source },
+                    Err(Unread::Generated) => continue,
+                    Err(Unread::Failed(reason)) => {
+                        self.refuse(member, file, reason);
                         continue;
                     }
-                    Err(_) => continue,
                 };
-                followed_bytes += if position < seeds.len() { 0 } else { source.tree.text.len() };
-                let next_hop = hops[&std::ptr::from_ref(owner)] + 1;
-                for (owner, file) in source.imported_files(self.workspace) {
-                    let is_own = std::ptr::eq(owner, self.package);
-                    let is_near = *hops.entry(owner).or_insert(next_hop) <= MAX_HOPS && borrowed < MAX_BORROWED_FILES;
-                    let is_wanted = if is_own { readable.contains(&*file.path.absolute) } else { is_near };
-                    borrowed_all &= is_own || is_near || seen.contains(&*file.path.absolute);
-                    if is_wanted && seen.insert(&file.path.absolute) {
-                        borrowed += usize::from(!is_own);
-                        queue.push((owner, file));
+                bytes += source.tree.text.len();
+                for (owner, imported) in imported_files(workspace, &source) {
+                    // A package's own tests stay out, but a sibling under `examples/` is still code that it runs.
+                    let is_own_test = std::ptr::eq(owner, package) && !workspace.is_in_scope(imported);
+                    if (!is_own_test || !workspace.is_in_scope(file)) && seen.insert(&imported.path.absolute) {
+                        queue.push((owner, imported));
                     }
                 }
-                loaded.sources.push(source);
+                self.sources.push(source);
             }
-        }
-        if !borrowed_all {
-            let reason = format!(
-                "its imports were followed into only {borrowed} files of other packages, so some uses may be missing"
-            );
-            loaded.warnings.push(Skipped { path: self.package.root.shown.clone(), reason });
         }
         if next < queue.len() {
             let reason = format!(
                 "only the {} MiB of source nearest to its MCP code were analysed, so some uses may be missing",
-                MAX_FOLLOWED_BYTES >> 20
+                MAX_BYTES >> 20
             );
-            loaded.warnings.push(Skipped { path: self.package.root.shown.clone(), reason });
-        }
-    }
-
-    fn parse(&self, imports: &Imports<'_, 'w>, (owner, file): Owned<'w>) -> Result<Source<'w>, String> {
-        let text = project::read(&file.path).map_err(|unread| match unread {
-            Unread::Failed(reason) => reason,
-            Unread::Generated => "it changed while it was read".to_owned(),
-        })?;
-        let tests = if self.workspace.options.include_tests { InlineTests::Keep } else { InlineTests::Drop };
-        let tree =
-            syntax::parse(owner.language, &file.path.absolute, text, tests).map_err(|refusal| refusal.to_string())?;
-        let specifiers = tree
-            .root()
-            .subtree()
-            .filter(|node| matches!(node.kind(), Kind::Import | Kind::Submodule | Kind::Root))
-            .map(Node::name);
-        let specifiers: BTreeSet<_> = specifiers.chain(tree.test_imports.iter().map(String::as_str)).collect();
-        let imports = specifiers.into_iter().map(|name| (name.to_owned(), imports.target(owner, file, name))).collect();
-        Ok(Source { file, is_own: std::ptr::eq(owner, self.package), tree, imports })
-    }
-}
-
-impl<'w> Source<'w> {
-    /// Sorted by path.
-    fn imported_files(&self, workspace: &Workspace<'w>) -> Vec<Owned<'w>> {
-        let mut files = Vec::new();
-        for (specifier, target) in &self.imports {
-            if let Target::File(owner, file) = *target {
-                let other = syntax::alternative_import(specifier, &file.path.absolute);
-                files.extend(other.and_then(|path| workspace.file(&path)).into_iter().chain([(owner, file)]));
+            for member in &mut self.members {
+                member
+                    .reading
+                    .warnings
+                    .push(Skipped { path: member.package.root.shown.clone(), reason: reason.clone() });
             }
         }
-        files.sort_by_key(|(_, file)| &file.path);
-        files
     }
-}
 
-impl Loaded<'_> {
-    fn skip(&mut self, file: &SourceFile, reason: String) {
-        self.skipped.extend(file.requested.then(|| Skipped { path: file.path.shown.clone(), reason }));
+    fn refuse(&mut self, member: usize, file: &'w SourceFile, reason: String) {
+        let Member { is_reported, reading, .. } = &mut self.members[member];
+        let was_counted = *is_reported && file.requested && self.workspace.is_in_scope(file);
+        if was_counted && reading.skipped.iter().all(|skipped| skipped.path != file.path.shown) {
+            reading.files_read = reading.files_read.saturating_sub(1);
+            reading.skip(file, reason.clone());
+        }
+        self.refused.insert(&file.path.absolute, reason);
     }
 
     /// Leaves out the modules that are declared under `#[cfg(test)]`, and the modules below them.
     fn drop_test_modules(&mut self) {
-        let mut modules = Vec::new();
+        let mut modules = FxHashSet::default();
         for source in &self.sources {
             for specifier in &source.tree.test_imports {
                 if let Some(Target::File(_, file)) = source.imports.get(specifier) {
                     let path = &file.path.absolute;
                     let folder =
                         if path.ends_with("mod.rs") { path.with_file_name("") } else { path.with_extension("") };
-                    modules.push((path.clone(), folder));
+                    modules.extend([path.clone(), folder]);
                 }
             }
         }
-        let is_test = |source: &mut Source| {
-            modules.iter().any(|(file, folder)| {
-                source.file.path.absolute == *file || source.file.path.absolute.starts_with(folder)
-            })
-        };
-        let dropped =
-            self.sources.extract_if(.., is_test).filter(|source| source.is_own && source.file.requested).count();
-        self.files_read -= dropped;
-        self.test_files_left_out += dropped;
+        let is_test = |source: &mut Source| source.file.path.absolute.ancestors().any(|path| modules.contains(path));
+        for source in self.sources.extract_if(.., is_test) {
+            let member = &mut self.members[source.member];
+            if member.is_reported && source.file.requested && self.workspace.is_in_scope(source.file) {
+                member.reading.files_read -= 1;
+                member.reading.test_files_left_out += 1;
+            }
+        }
     }
 
     fn number(&mut self) {
-        self.sources.sort_by_key(|source| (!source.is_own, &source.file.path));
+        let workspace = self.workspace;
+        self.sources.sort_by_key(|source| (source.member, !workspace.is_in_scope(source.file), &source.file.path));
         let mut first_id = 0;
         for (position, source) in self.sources.iter_mut().enumerate() {
             source.tree.number(position, first_id);
             first_id += source.tree.node_count();
-            if let Some(offset) = source.tree.lost_from.filter(|_| source.is_own && source.file.requested) {
-                let line = source.tree.text[..offset].lines().count() + 1;
-                let reason = format!("a syntax error near line {line} hides part of the file; the rest was audited");
-                self.warnings.push(Skipped { path: source.file.path.shown.clone(), reason });
+            if workspace.is_in_scope(source.file) {
+                let own = &mut self.members[source.member].own;
+                let start = if own.start == own.end { position } else { own.start };
+                *own = start..position + 1;
             }
         }
     }
+
+    /// Finds what each member imports, and warns it of the files of other members that it imports in vain.
+    fn find_visible(&mut self) {
+        let paths = self.sources.iter().map(|source| &*source.file.path.absolute);
+        let positions: FxHashMap<_, _> = paths.zip(0..).collect();
+        let (mut links, mut lost) = (vec![Vec::new(); self.sources.len()], Vec::new());
+        // One package has all its files to itself.
+        let is_alone = self.members.len() == 1;
+        for (importer, source) in self.sources.iter().enumerate().filter(|_| !is_alone) {
+            for (owner, file) in imported_files(self.workspace, source) {
+                links[importer].extend(positions.get(&*file.path.absolute));
+                if let Some(reason) = self.refused.get(&*file.path.absolute) {
+                    lost.push((importer, owner, file, reason));
+                }
+            }
+        }
+        for member in &mut self.members {
+            member.visible = reachable(&links, (0..links.len()).map(|source| member.own.contains(&source)).collect());
+            for &(importer, owner, file, reason) in &lost {
+                if member.visible[importer] && !std::ptr::eq(owner, member.package) {
+                    let reason = format!("it imports {}, which was not read: {reason}", file.path.shown);
+                    member.reading.warnings.push(Skipped { path: member.package.root.shown.clone(), reason });
+                }
+            }
+        }
+    }
+
+    fn warn_of_lost_code(&mut self) {
+        for member in &mut self.members {
+            for source in self.sources[member.own.clone()].iter().filter(|source| source.file.requested) {
+                if let Some(offset) = source.tree.lost_from {
+                    let line = source.tree.text[..offset].lines().count() + 1;
+                    let reason =
+                        format!("a syntax error near line {line} hides part of the file; the rest was audited");
+                    member.reading.warnings.push(Skipped { path: source.file.path.shown.clone(), reason });
+                }
+            }
+        }
+    }
+}
+
+/// The source's `member` is left for the caller to set.
+fn parse<'w>(workspace: &Workspace<'w>, (package, file): Owned<'w>) -> Result<Source<'w>, Unread> {
+    let text = project::read(&file.path)?;
+    let tests = if workspace.options.include_tests { InlineTests::Keep } else { InlineTests::Drop };
+    let tree = syntax::parse(package.language, &file.path.absolute, text, tests)
+        .map_err(|refusal| Unread::Failed(refusal.to_string()))?;
+    let is_import = |node: &Node| matches!(node.kind(), Kind::Import | Kind::Submodule | Kind::Root);
+    let mut specifiers: BTreeSet<_> = tree.root().subtree().filter(is_import).map(Node::name).collect();
+    specifiers.extend(tree.test_imports.iter().map(String::as_str));
+    let resolver = Imports::new(workspace, package, &workspace.dependencies(package).found);
+    let imports = specifiers.into_iter().map(|name| (name.to_owned(), resolver.target(package, file, name))).collect();
+    Ok(Source { file, member: 0, tree, imports })
+}
+
+/// Sorted by path.
+fn imported_files<'w>(workspace: &Workspace<'w>, source: &Source<'w>) -> Vec<Owned<'w>> {
+    let mut files = Vec::new();
+    for (specifier, target) in &source.imports {
+        if let Target::File(owner, file) = *target {
+            files.push((owner, file));
+            if let Some(other) = syntax::alternative_import(specifier, &file.path.absolute) {
+                files.extend(workspace.file(&other));
+            }
+        }
+    }
+    files.sort_by_key(|(_, file)| &file.path);
+    files
 }

@@ -1,12 +1,20 @@
 //! Picks the files that may bear on MCP, parses them, and says what their imports mean.
+//!
+//! [`groups`] scans for keywords and joins the packages that depend on each other. [`load`] parses one such group as
+//! one program, in which each package is a [`Member`].
 
+mod groups;
+mod importers;
 mod imports;
+mod loaded;
 mod loader;
-mod prefilter;
+mod scan;
 mod subject;
 mod workspace;
 
+pub use groups::{Group, groups};
 pub use imports::Target;
-pub use loader::{Loaded, Loader, Source};
+pub use loaded::{Loaded, Member, Reading, Source};
+pub use loader::load;
 pub use subject::{Keywords, Sdk, Sign, Subject};
 pub use workspace::{Options, Workspace};

@@ -8,6 +8,8 @@ pub trait Subject: Sync {
     /// The words without which a file cannot be where a finding starts.
     fn keywords(&self, language: Language) -> &Keywords;
     fn sdks(&self, language: Language) -> Vec<Sdk<'_>>;
+    /// Whether a registry's name is an SDK's.
+    fn is_sdk(&self, language: Language, name: &str) -> bool;
     /// Whether values may pass through this library unchanged, as they do through `typing`.
     fn is_neutral(&self, module: &str) -> bool;
 }

@@ -1,11 +1,12 @@
 //! What the packages of one run share: where each file is, and which packages can import which.
 
 use std::path::Path;
+use std::sync::OnceLock;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::subject::Subject;
-use crate::project::{Language, Package, Project, SourceFile};
+use crate::project::{Dependencies, Language, Package, Project, Scope, SourceFile};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Options {
@@ -20,33 +21,86 @@ pub struct Workspace<'w> {
     pub subject: &'w dyn Subject,
     files: FxHashMap<&'w Path, (&'w Package, &'w SourceFile)>,
     by_import_name: FxHashMap<(Language, &'w Path, &'w str), &'w Package>,
+    /// Positions in the project's packages.
+    by_root: FxHashMap<(Language, &'w Path), usize>,
+    /// By the package's position, as is `installed`.
+    dependencies: Vec<OnceLock<Dependencies>>,
+    installed: Vec<OnceLock<Vec<usize>>>,
 }
 
 impl<'w> Workspace<'w> {
     pub fn new(project: &'w Project, options: Options, subject: &'w dyn Subject) -> Self {
-        let named = |package: &'w Package| {
-            Some(((package.language, &*package.repository, package.import_name.as_deref()?), package))
-        };
-        let files =
-            |package: &'w Package| package.files.iter().map(move |file| (&*file.path.absolute, (package, file)));
-        Self {
-            project,
-            options,
-            subject,
-            files: project.packages.iter().flat_map(files).collect(),
-            by_import_name: project.packages.iter().rev().filter_map(named).collect(),
+        let (mut files, mut by_import_name, mut by_root) =
+            <(FxHashMap<_, _>, FxHashMap<_, _>, FxHashMap<_, _>)>::default();
+        for (position, package) in project.packages.iter().enumerate() {
+            files.extend(package.files.iter().map(|file| (&*file.path.absolute, (package, file))));
+            by_root.insert((package.language, &*package.root.absolute), position);
+            if let Some(name) = package.import_name.as_deref() {
+                by_import_name.entry((package.language, &*package.repository, name)).or_insert(package);
+            }
         }
+        let dependencies = project.packages.iter().map(|_| OnceLock::new()).collect();
+        let installed = project.packages.iter().map(|_| OnceLock::new()).collect();
+        Self { project, options, subject, files, by_import_name, by_root, dependencies, installed }
     }
 
     pub fn file(&self, path: &Path) -> Option<(&'w Package, &'w SourceFile)> {
         self.files.get(path).copied()
     }
 
-    /// The package of the same repository that an import of `name` means.
+    /// Its position in the project's packages.
+    pub fn position(&self, package: &Package) -> usize {
+        self.by_root[&(package.language, &*package.root.absolute)]
+    }
+
+    /// The innermost package that holds a path, which need not exist.
+    pub fn package_around(&self, language: Language, path: &Path) -> Option<&'w Package> {
+        path.ancestors().find_map(|folder| self.package_at(language, folder))
+    }
+
+    fn package_at(&self, language: Language, root: &Path) -> Option<&'w Package> {
+        self.by_root.get(&(language, root)).map(|&position| &self.project.packages[position])
+    }
+
+    /// Whether a file is audited, and not left out as a test.
+    pub fn is_in_scope(&self, file: &SourceFile) -> bool {
+        self.options.include_tests || file.scope == Scope::Source
+    }
+
+    /// The SDKs that a package depends on.
+    pub fn dependencies(&self, package: &Package) -> &Dependencies {
+        self.dependencies[self.position(package)]
+            .get_or_init(|| self.project.dependencies(package, &|name| self.subject.is_sdk(package.language, name)))
+    }
+
+    /// The package that an import of `name` means: one that the manifest gives that name, or else one of the repository.
     pub fn sibling(&self, of: &'w Package, name: &str) -> Option<&'w Package> {
         if of.import_name.as_deref() == Some(name) {
             return Some(of);
         }
-        self.by_import_name.get(&(of.language, &*of.repository, name)).copied()
+        let declared = of.siblings.iter().find(|sibling| sibling.import_name == name && !name.is_empty());
+        let declared = declared.and_then(|sibling| self.package_at(of.language, &sibling.root));
+        declared.or_else(|| self.by_import_name.get(&(of.language, &*of.repository, name)).copied())
+    }
+
+    /// The packages that its manifest names, or that its import aliases lead into. A copy of an SDK is none of them.
+    pub fn declared_siblings(&self, of: &'w Package) -> impl Iterator<Item = &'w Package> {
+        let named = of.siblings.iter().filter_map(|sibling| self.package_at(of.language, &sibling.root));
+        let aliased = of.aliases.iter().filter_map(|(_, path)| self.package_around(of.language, path));
+        named.chain(aliased).filter(move |it| !std::ptr::eq(*it, of) && !self.subject.is_sdk(it.language, &it.name))
+    }
+
+    /// The siblings that are installed with a package, directly or not. Python can import the modules of them all.
+    pub fn installed_siblings(&self, of: &'w Package) -> impl Iterator<Item = &'w Package> {
+        let positions = self.installed[self.position(of)].get_or_init(|| {
+            let (mut found, mut seen) = (vec![of], FxHashSet::from_iter([self.position(of)]));
+            let mut next = 0;
+            while let Some(&package) = found.get(next) {
+                found.extend(self.declared_siblings(package).filter(|sibling| seen.insert(self.position(sibling))));
+                next += 1;
+            }
+            found[1..].iter().map(|sibling| self.position(sibling)).collect()
+        });
+        positions.iter().map(|&position| &self.project.packages[position])
     }
 }

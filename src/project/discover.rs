@@ -10,10 +10,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::classify::{self, Kind};
 use super::folders::{Folders, name_of, parent_of};
-use super::manifest;
 use super::package::{Package, SourceFile};
 use super::store::Store;
 use super::walk::{self, Entry, Walker};
+use super::{manifest, siblings};
 use crate::model::{FilePath, Language, Scope, Skipped};
 
 #[derive(Clone, Debug, Default)]
@@ -84,6 +84,14 @@ pub fn discover(walk: &Walk) -> Result<Project, Error> {
     unread.par_iter_mut().filter(|package| package.partial).for_each(|package| package.complete(&walker));
     let store = Store::new(folders);
     let mut packages: Vec<_> = unread.into_par_iter().map(|package| package.finish(&store)).collect();
+    let walker = Walker { folders: &store.folders, excludes: &excludes, asked: &asked, threads };
+    siblings::link(&mut packages, &store, &walker, &|root, language, with_files| {
+        let mut package = UnreadPackage::unrequested(root, language)?;
+        if with_files {
+            package.complete(&walker);
+        }
+        Some(package.finish(&store))
+    });
     packages.sort_by(|a, b| (&a.root, a.language).cmp(&(&b.root, b.language)));
 
     let mut project =
@@ -271,7 +279,17 @@ struct UnreadPackage<'a> {
     files: Vec<SourceFile>,
 }
 
-impl UnreadPackage<'_> {
+impl<'a> UnreadPackage<'a> {
+    /// The package in a folder that was not asked for, if there is one. It has no files yet.
+    fn unrequested(root: &'a Path, language: Language) -> Option<Self> {
+        let manifests = manifest::in_folder(root, language);
+        if manifests.is_empty() {
+            return None;
+        }
+        let (manifest_requested, partial) = (false, true);
+        Some(Self { language, root: root.to_owned(), top: root, manifests, manifest_requested, partial, files: vec![] })
+    }
+
     /// Adds the files that were not asked for. Nothing is reported on them, not even that one cannot be listed.
     fn complete(&mut self, walker: &Walker) {
         let known: FxHashSet<_> = self.files.iter().map(|file| file.path.absolute.clone()).collect();
@@ -302,6 +320,8 @@ impl UnreadPackage<'_> {
             import_name: None,
             entry: vec![],
             aliases: vec![],
+            exports: vec![],
+            siblings: vec![],
         };
         manifest::describe(store, &mut package);
         package

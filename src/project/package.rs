@@ -34,4 +34,22 @@ pub struct Package {
     /// Import prefixes, longest first, and the absolute paths that they stand for: `"@/*": ["src/*"]` gives `@/` and
     /// `src`. A prefix without a wildcard names one module, and `baseUrl` has the empty prefix.
     pub aliases: Vec<(String, PathBuf)>,
+    /// The subpaths that it exports, each with a file relative to its root: `tools/*` and `./dist/tools/*.js`.
+    pub exports: Vec<(String, String)>,
+    /// The packages of the same checkout that it depends on. They need not be in the project.
+    pub siblings: Vec<Sibling>,
+}
+
+impl Package {
+    /// Whether some of it was asked for. Otherwise it is here only because another package depends on it.
+    pub fn is_requested(&self) -> bool {
+        self.manifest_requested || self.files.iter().any(|file| file.requested)
+    }
+}
+
+#[derive(Debug)]
+pub struct Sibling {
+    /// The name by which the dependent package imports it. Empty in Python, which imports modules.
+    pub import_name: String,
+    pub root: PathBuf,
 }

@@ -31,6 +31,7 @@ pub struct VerdictWording {
     pub no_transport: String,
     pub partly_read: String,
     pub partly_followed: String,
+    pub found_in_sibling: String,
 }
 
 #[derive(Debug, Deserialize)]

@@ -26,9 +26,11 @@ pub type Settled<'a> = FxHashMap<&'static str, BTreeMap<Node<'a>, Hit<'a>>>;
 pub struct Surroundings<'s, 'a> {
     pub search: &'s Search<'s, 'a>,
     pub settled: &'s Settled<'a>,
-    /// What the audit has concluded about the package, such as `dual-server`.
-    pub facts: &'s [String],
+    /// What the audit has concluded about each member, such as `dual-server`.
+    pub facts: &'s [Vec<String>],
     pub reaches: FxHashMap<&'s str, Reach<'a>>,
+    /// The first hit of a signal that each member sees.
+    pub in_packages: FxHashMap<(&'s str, usize), Option<Node<'a>>>,
 }
 
 fn area(node: Node, within: Within) -> Node {
@@ -58,14 +60,23 @@ impl<'s, 'a> Surroundings<'s, 'a> {
 
     pub fn is_anywhere(&self, condition: &Condition) -> bool {
         let is_settled = |name: &String| self.settled.get(&**name).is_some_and(|hits| !hits.is_empty());
-        condition.names.iter().any(|name| is_settled(name) || self.facts.contains(name))
+        condition.names.iter().any(|name| is_settled(name) || self.facts.iter().any(|facts| facts.contains(name)))
     }
 
     /// The node that meets a condition. For a fact that is the hit's own.
     pub fn find(&mut self, condition: &'s Condition, hit: &Hit<'a>) -> Option<Node<'a>> {
+        let member = self.search.members.loaded.member_of(hit.node);
         condition.names.iter().find_map(|name| match condition.within {
-            Within::Package if self.facts.contains(name) => Some(hit.node),
-            Within::Package => self.settled.get(&**name)?.keys().next().copied(),
+            Within::Package if self.facts[member].contains(name) => Some(hit.node),
+            Within::Package => *self.in_packages.entry((name, member)).or_insert_with(|| {
+                let (mut nodes, member) =
+                    (self.settled.get(&**name)?.keys(), &self.search.members.loaded.members[member]);
+                nodes
+                    .clone()
+                    .find(|&&node| member.owns(node))
+                    .or_else(|| nodes.find(|&&node| member.sees(node)))
+                    .copied()
+            }),
             Within::Reach | Within::Callees => {
                 let (targets, program) = (self.settled.get(&**name)?.keys().copied(), self.search.program);
                 let reach = self.reaches.entry(name).or_insert_with(|| program.reaching(targets, REACH_DEPTH));

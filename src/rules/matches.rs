@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::conditions::{Settled, Surroundings};
 use super::matcher::Once;
 use super::search::{Candidate, Search};
-use super::{Catalog, Generation, Hit, Matcher, PackageId, Stage, Symbols, checks};
+use super::{Catalog, Generation, Hit, Matcher, Members, PackageId, Stage, Symbols, checks};
 use crate::analysis::Program;
 use crate::project::Language;
 use crate::syntax::{Kind, Node};
@@ -19,14 +19,15 @@ pub trait Versions {
     fn is_below(&self, package: PackageId, version: &str) -> bool;
 }
 
-/// The hits of one package.
+/// The hits of one program.
 pub struct Matches<'a> {
     catalog: &'static Catalog,
     language: Language,
-    packages: Vec<PackageId>,
+    members: Members<'a>,
     candidates: Vec<Vec<Candidate<'a>>>,
     settled: Settled<'a>,
-    facts: Vec<String>,
+    /// By member.
+    facts: Vec<Vec<String>>,
     /// The ids of the matchers that held somewhere.
     pub reached: Vec<usize>,
     /// The rules whose checks reached a bound.
@@ -34,17 +35,16 @@ pub struct Matches<'a> {
 }
 
 impl<'a> Matches<'a> {
-    /// `packages` are the SDK packages that the code imports.
-    pub fn search(program: &Program<'a>, symbols: &Symbols, language: Language, packages: Vec<PackageId>) -> Self {
+    pub fn search(program: &Program<'a>, symbols: &Symbols, language: Language, members: Members<'a>) -> Self {
         let catalog = Catalog::builtin();
-        let candidates = Search { program, symbols, catalog, language, packages: &packages }.run();
+        let candidates = Search { program, symbols, catalog, language, members: &members }.run();
         Self {
             catalog,
             language,
-            packages,
+            facts: vec![Vec::new(); members.sdks.len()],
+            members,
             candidates,
             settled: Settled::default(),
-            facts: Vec::new(),
             reached: Vec::new(),
             cut_short: BTreeSet::new(),
         }
@@ -56,19 +56,21 @@ impl<'a> Matches<'a> {
     }
 
     /// Lets conditions ask for something that the audit has concluded.
-    pub fn conclude(&mut self, fact: String) {
-        self.facts.push(fact);
+    pub fn conclude(&mut self, member: usize, fact: String) {
+        self.facts[member].push(fact);
     }
 
-    pub fn settle(&mut self, stage: Stage, program: &Program<'a>, symbols: &Symbols, versions: &dyn Versions) {
+    /// `versions` are by member.
+    pub fn settle(&mut self, stage: Stage, program: &Program<'a>, symbols: &Symbols, versions: &[impl Versions]) {
         let catalog = self.catalog;
         for matcher in catalog.matchers.iter().filter(|matcher| matcher.stage == stage) {
-            let search = Search { program, symbols, catalog, language: self.language, packages: &self.packages };
+            let search = Search { program, symbols, catalog, language: self.language, members: &self.members };
             let mut around = Surroundings {
                 search: &search,
                 settled: &self.settled,
                 facts: &self.facts,
                 reaches: FxHashMap::default(),
+                in_packages: FxHashMap::default(),
             };
             let mut candidates = std::mem::take(&mut self.candidates[matcher.id]);
             // A check is costly, and is spared where a condition on the whole package already fails.
@@ -109,7 +111,7 @@ impl<'a> Matches<'a> {
                 Some(Once::Statement) => Some(hit.node.statement()),
                 None => Some(hit.node),
             };
-            if areas.insert(area) {
+            if areas.insert((self.members.loaded.member_of(hit.node), area)) {
                 settled.entry(hit.node).or_insert(hit);
             }
         }
@@ -152,7 +154,7 @@ impl<'a> Matches<'a> {
 fn judge<'s, 'a>(
     (mut hit, standing): Candidate<'a>,
     around: &mut Surroundings<'s, 'a>,
-    versions: &dyn Versions,
+    versions: &[impl Versions],
 ) -> Option<Hit<'a>> {
     let (matcher, catalog) = (hit.matcher, around.search.catalog);
     if let Some(standing) = &standing {
@@ -162,7 +164,7 @@ fn judge<'s, 'a>(
         }
         hit.package = carrier.or(hit.package);
     }
-    let package = hit.package;
+    let (package, versions) = (hit.package, &versions[around.search.members.loaded.member_of(hit.node)]);
     let holds = (matcher.package.is_empty()
         || package.is_some_and(|it| matcher.package.contains(&catalog.package(it).name)))
         && matcher.generation.is_none_or(|wanted| package.is_some_and(|it| versions.generation(it) == wanted))

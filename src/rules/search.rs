@@ -4,7 +4,7 @@ use super::pattern::last_name;
 use super::position::{Position, Positions, Standing};
 use super::symbols::Meaning;
 use super::vocabulary::Touch;
-use super::{Catalog, Confidence, Hit, Matcher, PackageId, Symbols, values, words};
+use super::{Catalog, Confidence, Hit, Matcher, Members, PackageId, Symbols, values, words};
 use crate::analysis::{Program, Symbol};
 use crate::project::Language;
 use crate::syntax::{Kind, Node, Slot, squeezed};
@@ -17,8 +17,7 @@ pub struct Search<'p, 'a> {
     pub symbols: &'p Symbols,
     pub catalog: &'static Catalog,
     pub language: Language,
-    /// The SDK packages that the code imports.
-    pub packages: &'p [PackageId],
+    pub members: &'p Members<'a>,
 }
 
 impl<'a> Search<'_, 'a> {
@@ -48,7 +47,7 @@ impl<'a> Search<'_, 'a> {
 
     /// A hit for a matcher that needs no symbol, if the package has the language and the SDK that it is for.
     pub fn unresolved(&self, node: Node<'a>, matcher: &'static Matcher) -> Option<Hit<'a>> {
-        let package = self.packages.iter().copied().find(|&package| self.is_for(matcher, package));
+        let package = self.members.sdks_at(node).iter().copied().find(|&package| self.is_for(matcher, package));
         let speaks = matcher.language.is_empty() || matcher.language.contains(&self.language);
         (speaks && (matcher.sdk.is_empty() || package.is_some())).then(|| Hit { package, ..Hit::new(node, matcher) })
     }

@@ -83,8 +83,7 @@ fn script_candidates<'p>(
             None => (specifier, ""),
         };
         if let Some(sibling) = siblings(name) {
-            stems.extend([sibling.root.absolute.join("src").join(inner), sibling.root.absolute.join(inner)]);
-            stems.extend(sibling.entry.iter().filter(|_| inner.is_empty()).cloned());
+            stems.extend(sibling_stems(sibling, inner));
         }
     }
     let spellings = |stem: PathBuf| {
@@ -97,6 +96,31 @@ fn script_candidates<'p>(
         std::iter::once(stem).chain(files).chain(indexes)
     };
     stems.into_iter().flat_map(spellings).collect()
+}
+
+/// What `@shop/common/INNER` may mean in that package, the likeliest first.
+fn sibling_stems(sibling: &Package, inner: &str) -> Vec<PathBuf> {
+    let root = &sibling.root.absolute;
+    let exported = |(subpath, file): &(String, String)| match subpath.split_once('*') {
+        Some((before, after)) => Some(root.join(file.replace('*', inner.strip_prefix(before)?.strip_suffix(after)?))),
+        None => (subpath == inner).then(|| root.join(file)),
+    };
+    let mut named =
+        if inner.is_empty() { sibling.entry.clone() } else { sibling.exports.iter().filter_map(exported).collect() };
+    named.extend([root.join("src").join(inner), root.join(inner)]);
+    named.into_iter().flat_map(|file| with_sources(root, normalised(&file))).collect()
+}
+
+/// A file, then the sources that it may be built from: `src/esm/a`, `esm/a`, `src/a` and `a` for `dist/esm/a`.
+fn with_sources(root: &Path, file: PathBuf) -> Vec<PathBuf> {
+    const OUTPUT_FOLDERS: [&str; 6] = ["dist", "build", "lib", "out", "esm", "cjs"];
+    let mut sources = vec![file.clone()];
+    let mut rest = file.strip_prefix(root).unwrap_or(&file);
+    while let Some(below) = OUTPUT_FOLDERS.iter().find_map(|folder| rest.strip_prefix(folder).ok()) {
+        sources.extend([root.join("src").join(below), root.join(below)]);
+        rest = below;
+    }
+    sources
 }
 
 fn python_candidates<'p>(

@@ -115,7 +115,7 @@ fn a_long_line_of_subclasses() {
 }
 
 #[test]
-fn a_chain_of_packages_is_followed_only_so_far() {
+fn a_chain_of_packages() {
     let sandbox = Sandbox::new(&[("package.json", r#"{"workspaces": ["*"]}"#)]);
     for this in 0..200 {
         sandbox.write(format!("p{this}/package.json"), format!(r#"{{"name": "p{this}", "main": "index.ts"}}"#));
@@ -123,7 +123,7 @@ fn a_chain_of_packages_is_followed_only_so_far() {
     }
     let report = report(&sandbox);
     assert_eq!(count(&report, "ping"), 200);
-    assert!(warns(&report, "only 8 files of other packages"));
+    assert_eq!(report["warnings"], Value::Array(Vec::new()));
 }
 
 #[test]

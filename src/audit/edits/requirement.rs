@@ -18,7 +18,7 @@ pub fn cap(matcher: &Matcher, sdk: &UsedSdk, analysis: &Analysis) -> Option<Edit
     let is_locked = dependency.has_lockfile || file.absolute.with_added_extension("lock").exists();
     // Code that is half migrated, or another SDK, needs the very version that the cap would keep out.
     let needs_next = analysis.own_hits("modern-symbol").any(|hit| hit.package == Some(sdk.id))
-        || analysis.sdks.0.iter().any(|other| other.generation == Generation::Modern);
+        || analysis.sdks.imported.iter().any(|other| other.generation == Generation::Modern);
     if is_locked || needs_next || !dependency.admits_below(bound)? {
         return None;
     }

@@ -2,6 +2,7 @@
 
 mod cargo;
 mod declaration;
+pub mod local;
 mod npm;
 mod pep508;
 mod pip;

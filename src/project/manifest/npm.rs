@@ -11,7 +11,7 @@ use crate::project::package::Package;
 use crate::project::specifier::{npm_source, split_name};
 use crate::project::store::Reader;
 
-const SECTIONS: [&str; 4] = ["dependencies", "optionalDependencies", "peerDependencies", "devDependencies"];
+pub const SECTIONS: [&str; 4] = ["dependencies", "optionalDependencies", "peerDependencies", "devDependencies"];
 
 pub fn describe(reader: &mut Reader, package: &mut Package) {
     let Some(manifest) = package.manifests.first().and_then(|file| reader.document(&file.absolute)) else { return };
@@ -30,6 +30,15 @@ pub fn describe(reader: &mut Reader, package: &mut Package) {
             package.entry.push(entry);
         }
     }
+    for (subpath, export) in root["exports"].entries() {
+        if let Some(subpath) = subpath.strip_prefix("./") {
+            let mut files = vec![];
+            targets(export, &mut files);
+            package.exports.extend(files.into_iter().map(|file| (subpath.to_owned(), file.to_owned())));
+        }
+    }
+    // The most specific pattern wins.
+    package.exports.sort_by_key(|(subpath, _)| (subpath.contains('*'), std::cmp::Reverse(subpath.len())));
 }
 
 /// The files that an export names under any condition.

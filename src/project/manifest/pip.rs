@@ -55,7 +55,7 @@ fn requirement(document: &Document, line: &str, dev: bool) -> Option<Dependency>
     })
 }
 
-fn option<'a>(line: &'a str, short: &str, long: &str) -> Option<&'a str> {
+pub fn option<'a>(line: &'a str, short: &str, long: &str) -> Option<&'a str> {
     line.strip_prefix(long).or(line.strip_prefix(short)).map(|value| value.trim_start_matches([' ', '\t', '=']))
 }
 
