@@ -15,7 +15,11 @@ const MAX_STATEMENT: usize = 4_000;
 pub fn import_patterns(language: Language, module: &str) -> Vec<String> {
     let around: &[(&str, &str)] = match language {
         Language::TypeScript => &[("\"", ""), ("'", ""), ("npm:", "")],
-        Language::Python => &[(r"import(?-u:[\s\\]+(?:[\w. \t]+,[\s\\]*)*)", ""), (r"from(?-u:[\s\\]+)", "")],
+        // Code that is pasted from a web page may have no-break spaces.
+        Language::Python => &[
+            (r"import(?:(?-u:[\s\\])|\u{a0})+(?-u:(?:[\w. \t]+,[\s\\]*)*)", ""),
+            (r"from(?:(?-u:[\s\\])|\u{a0})+", ""),
+        ],
         Language::Rust => &[("", r"(?-u:\s*)::"), (r"use(?-u:[\s:{]+)", ""), (r"crate(?-u:\s+)", "")],
     };
     around.iter().map(|(before, after)| [before, &*regex::escape(module), after].concat()).collect()

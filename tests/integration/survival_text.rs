@@ -55,6 +55,25 @@ fn the_forms_in_which_files_are_saved() {
 }
 
 #[test]
+fn a_syntax_error_is_a_warning_with_its_line_and_leaves_no_item_clear() {
+    for (name, marker, text) in SAMPLES {
+        let sandbox = Sandbox::new(&[(name, &text.replace(&format!("{marker} three"), "x = = 1;"))]);
+        let report = report(sandbox.path(), &[]);
+        assert_eq!(report["warnings"][0]["path"], name);
+        assert!(report["warnings"][0]["reason"].as_str().unwrap().contains("near line 3"), "{}", report["warnings"]);
+        assert!(report["packages"][0]["checklist"].as_array().unwrap().iter().all(|item| item["status"] != "clear"));
+    }
+}
+
+#[test]
+fn an_import_with_no_break_spaces_is_not_passed_in_silence() {
+    let (name, _, text) = SAMPLES[1];
+    let sandbox = Sandbox::new(&[(name, &text.replace("from mcp import ", "from\u{a0}mcp\u{a0}import\u{a0}"))]);
+    let report = report(sandbox.path(), &[]);
+    assert!(report["warnings"][0]["reason"].as_str().unwrap().contains("near line 2"), "{}", report["warnings"]);
+}
+
+#[test]
 fn columns_count_characters() {
     let sandbox = Sandbox::new(&[("a.ts", &SAMPLES[0].2.replace("  c.ping", "\t/*漢😀*/c.ping"))]);
     let report = report(sandbox.path(), &["--select", "ping"]);

@@ -67,7 +67,7 @@ impl Rust<'_> {
             let ends_item = !line.starts_with([' ', '\t', '/']) && line.trim_end().ends_with([';', '}']);
             if ends_item || to == self.text.len() {
                 if !self.part(from..to)? {
-                    self.out.lose(from);
+                    self.out.lose(to - self.text[from..to].trim_start().len());
                 }
                 from = to;
             }

@@ -199,7 +199,7 @@ fn what_cannot_be_read_is_noted_with_its_line() {
         ("a.py", "a()\n\nb = = 1\n", 3),
         ("a.py", "a()\nb(1, [\nc()\n", 2),
         ("a.rs", "use a::{b};\nfn c() {\n    let d = ;\n}", 3),
-        ("a.rs", "fn a() {}\nfn b() { ( }\n", 2),
+        ("a.rs", "fn a() {}\n\nfn b() { ( }\n", 3),
         ("a.rs", "fn a() {}\nconst B: C =\n\n", 2),
         ("a.rs", "fn a() {}\nmacro b() { c() }", 2),
     ] {
