@@ -47,6 +47,8 @@ impl<'a> Reader<'a> {
         self.load(&self.store.documents, path, |file, text| {
             let root = match path.extension().and_then(|extension| extension.to_str()) {
                 Some("toml") => document::toml(&text)?,
+                // TypeScript accepts an empty `tsconfig.json`.
+                Some("json") if name_of(path) != "package.json" && text.trim().is_empty() => Node::default(),
                 Some("json") => document::json(&text)?,
                 Some("yaml" | "yml") => document::yaml(&text)?,
                 _ => Node::default(),

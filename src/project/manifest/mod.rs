@@ -75,7 +75,11 @@ pub fn describe(store: &Store, package: &mut Package) {
 
 pub fn declarations(reader: &mut Reader, package: &Package) -> Vec<Declaration> {
     match package.language {
-        Language::TypeScript => npm::declarations(reader, package),
+        Language::TypeScript => {
+            // Read for its warning alone: without the aliases of a broken one, imports lead nowhere.
+            tsconfig::configs(reader, &package.root.absolute);
+            npm::declarations(reader, package)
+        }
         Language::Python => python::declarations(reader, package),
         Language::Rust => cargo::declarations(reader, package),
     }

@@ -13,12 +13,19 @@ pub fn name_in_cfg(cfg: &Document) -> Option<&str> {
 }
 
 pub fn declared_in_cfg(cfg: &Document) -> Vec<Dependency> {
-    let requirements = values(&cfg.text).filter_map(|(section, key, value)| match (section, key) {
-        ("options", "install_requires" | "tests_require") => pep508::in_text(cfg, value, key == "tests_require"),
-        ("options.extras_require", extra) => pep508::in_text(cfg, value, pep508::is_for_development(extra)),
-        _ => None,
-    });
-    requirements.collect()
+    let mut found = vec![];
+    for (section, key, value) in values(&cfg.text) {
+        // setuptools has long taken `Install-Requires` for `install_requires`.
+        let key = key.to_ascii_lowercase().replace('-', "_");
+        let dev = match (section, &*key) {
+            ("options", "install_requires") => false,
+            ("options", "tests_require") => true,
+            ("options.extras_require", extra) => pep508::is_for_development(extra),
+            _ => continue,
+        };
+        found.extend(pep508::in_text(cfg, value, dev));
+    }
+    found
 }
 
 /// The section, key and text of each line of each value. An indented line continues a value.

@@ -249,6 +249,7 @@ fn requirements_files() {
 fn setuptools() {
     for manifest in [
         ("setup.cfg", "[options]\ninstall_requires =\n    other\n    kit[cli]>=1.2  # why\nzip_safe = kit-no\n"),
+        ("setup.cfg", "[options]\nInstall-Requires = kit[cli]>=1.2\n"),
         (
             "setup.py",
             "from setuptools import setup\nsetup(install_requires=[\n  'kit[cli]>=1.2',  # ]\n  \"other\",\n])",
@@ -257,6 +258,15 @@ fn setuptools() {
     ] {
         assert_eq!(summary(&Sample::new(&[manifest]), "a.py"), ["kit '>=1.2' [cli]"], "{manifest:?}");
     }
+}
+
+#[test]
+fn a_broken_tsconfig_is_a_warning_and_an_empty_one_is_not() {
+    let warnings =
+        |text| dependencies(&Sample::new(&[("package.json", "{}"), ("tsconfig.json", text)]), "a.ts").warnings;
+    let [warning] = &warnings("{\n<<<<<<< HEAD")[..] else { panic!() };
+    assert!(warning.path.ends_with("tsconfig.json") && warning.reason.contains("line 2"), "{warning:?}");
+    assert_eq!(warnings("\n"), []);
 }
 
 #[test]

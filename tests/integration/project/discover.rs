@@ -175,3 +175,20 @@ fn manifests_give_names_entries_and_aliases() {
     assert_eq!(npm.aliases, [("@/".to_owned(), sample.root.join("lib")), (String::new(), sample.root.join("src"))]);
     assert_eq!((cargo.import_name.as_deref(), &cargo.entry), (Some("a_b"), &vec![sample.root.join("l.rs")]));
 }
+
+#[test]
+fn aliases_are_inherited_from_the_last_configuration_that_has_them() {
+    let sample = Sample::new(&[
+        ("app/package.json", "{}"),
+        ("app/a.ts", ""),
+        ("app/tsconfig.json", r#"{"extends": ["@tsconfig/node22", "../first.json", "../tsconfig.base"]}"#),
+        ("first.json", r#"{"extends": "./app/tsconfig.json", "compilerOptions": {"paths": {"@/*": ["old/*"]}}}"#),
+        (
+            "tsconfig.base.json",
+            r#"{"compilerOptions": {"paths": {"@lib/*": ["lib/*"], "@/*": ["${configDir}/src/*"]}}}"#,
+        ),
+    ]);
+    let project = sample.discover(&["app"]);
+    let expected = [("@lib/".to_owned(), sample.root.join("lib")), ("@/".to_owned(), sample.root.join("app/src"))];
+    assert_eq!(project.packages[0].aliases, expected);
+}
