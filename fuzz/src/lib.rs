@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::thread;
 
-use mcp_migration_audit::policy::directive::{self, MARKER, Reach, Style};
+use mcp_migration_audit::policy::directive::{self, MARKER, Extent, Style};
 pub use mcp_migration_audit::project::Language;
 use mcp_migration_audit::syntax::{self, InlineTests};
 
@@ -32,7 +32,7 @@ pub fn check_directives(bytes: &[u8]) {
             assert!(text[found.offset..].starts_with(MARKER));
             assert_eq!(found.line, 1 + text[..found.offset].matches('\n').count());
             assert!(found.rules.iter().all(|rule| !rule.is_empty()));
-            if let Reach::Line(line) = found.reach {
+            if let Extent::Line(line) = found.extent {
                 assert!((found.line..=lines).contains(&line));
             }
         }

@@ -135,9 +135,9 @@ fn audit(options: &Options) -> Result<Audit, Error> {
 fn cover_shared_files(project: &Project, audit: &mut Audit, suppressions: &mut Suppressions) {
     let coverage = &mut audit.coverage;
     coverage.files.extend(project.deployment_files.iter().map(|file| file.absolute.clone()));
-    suppressions.settle_manifests(|manifest| manifest.parent().is_some_and(|folder| coverage.was_asked(folder)));
+    suppressions.mark_audited_manifests(|manifest| manifest.parent().is_some_and(|folder| coverage.was_asked(folder)));
     let repositories: BTreeSet<&Path> = project.packages.iter().map(|package| &*package.repository).collect();
     if !audit.packages.is_empty() && repositories.iter().all(|repository| coverage.was_asked(repository)) {
-        project.deployment_files.iter().for_each(|file| suppressions.settle_deployment_file(file));
+        project.deployment_files.iter().for_each(|file| suppressions.mark_audited_deployment_file(file));
     }
 }

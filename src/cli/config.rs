@@ -8,7 +8,7 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::error::Error;
-use super::gate::FailOn;
+use super::outcome::FailOn;
 use crate::model::Confidence;
 use crate::policy::{Level, Paths, Settings, SignOff, nearest};
 use crate::project::{self, Exclude, FilePath};

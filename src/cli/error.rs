@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::{fmt, io};
 
-use crate::audit::{self};
+use crate::audit;
 use crate::policy::nearest;
 use crate::rules::Catalog;
 
@@ -36,7 +36,7 @@ pub enum Error {
         cause: io::Error,
     },
     WriteStdout(io::Error),
-    Output(super::output::Failure),
+    Output(OutputError),
 }
 
 impl Error {
@@ -86,5 +86,36 @@ impl fmt::Display for Error {
             Self::WriteStdout(cause) => write!(f, "cannot write to standard output: {cause}. Check where it leads."),
             Self::Output(failure) => failure.fmt(f),
         }
+    }
+}
+
+#[derive(Debug)]
+pub enum OutputError {
+    /// Two reports were sent to one file, or else both to standard output.
+    Shared(Option<PathBuf>),
+    NoRoom {
+        path: PathBuf,
+        cause: io::Error,
+    },
+    /// The file of a `--report`.
+    Further {
+        path: PathBuf,
+        cause: io::Error,
+    },
+}
+
+impl fmt::Display for OutputError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (path, cause, next) = match self {
+            Self::Shared(None) => {
+                return write!(f, "two reports would go to standard output. Give one of them a file.");
+            }
+            Self::Shared(Some(path)) => {
+                return write!(f, "two reports would go to {}. Give each its own file.", path.display());
+            }
+            Self::NoRoom { path, cause } => (path, cause, "Free some space, or write to another disk."),
+            Self::Further { path, cause } => (path, cause, "Give --report a file in a folder that you can write to."),
+        };
+        write!(f, "cannot write {}: {cause}. {next}", path.display())
     }
 }

@@ -5,9 +5,11 @@ use std::io::{self, IsTerminal};
 use anstyle::{AnsiColor, Style};
 use clap::Args;
 
+use super::error::Error;
+use super::outcome::Outcome;
 use super::output::Destination;
 use super::selection::Selection;
-use super::{Error, Outcome, audit, tell, warn};
+use super::stderr::{tell, warn};
 use crate::fix::{self, Cause, Change, Plan};
 use crate::model::Severity;
 use crate::report::{Look, escape};
@@ -29,18 +31,27 @@ pub struct Fix {
 impl Fix {
     pub(super) fn run(self, look: Look) -> Result<Outcome, Error> {
         let selected = self.selection.plan()?;
-        let audit = audit(&selected)?;
+        let audit = selected.audit()?;
         warn(&audit);
         let Plan { mut changes, mut refusals } =
             fix::plan(&audit.findings, &selected.options.walk.paths).map_err(Error::Fix)?;
         if self.write {
-            changes.retain(|change| change.write().map_err(|refusal| refusals.push(refusal)).is_ok());
+            for change in std::mem::take(&mut changes) {
+                match change.write() {
+                    Ok(()) => {
+                        tell(&format!("edited {}", change.path));
+                        changes.push(change);
+                    }
+                    Err(refusal) => refusals.push(refusal),
+                }
+            }
         } else {
             let diff: String = changes.iter().map(Change::diff).collect();
             Destination::Stdout.write(&if io::stdout().is_terminal() { for_terminal(&diff, look) } else { diff })?;
         }
-        changes.iter().filter(|_| self.write).for_each(|change| tell(&format!("edited {}", change.path)));
-        refusals.iter().for_each(|refusal| tell(&format!("warning: {refusal}")));
+        for refusal in &refusals {
+            tell(&format!("warning: {refusal}"));
+        }
         let open = audit.findings.iter().filter(|finding| finding.severity != Severity::Compat).count();
         tell(&summary(&changes, open, self.write));
         match refusals.iter().filter(|refusal| matches!(refusal.cause, Cause::Unwritable(_))).count() {
@@ -68,14 +79,14 @@ fn for_terminal(diff: &str, look: Look) -> String {
 /// `open` is the number of findings that ask for any change.
 fn summary(changes: &[Change], open: usize, is_written: bool) -> String {
     let counted = |number: usize, noun: &str| format!("{number} {noun}{}", if number == 1 { "" } else { "s" });
-    let mended: usize = changes.iter().map(|change| change.mended).sum();
-    let what = format!("{} in {}", counted(mended, "finding"), counted(changes.len(), "file"));
-    let done = match (mended, is_written) {
-        (0, _) => "Nothing to mend.".to_owned(),
-        (_, true) => format!("Mended {what}."),
-        (_, false) => format!("`fix --write` would mend {what}."),
+    let fixed: usize = changes.iter().map(|change| change.fixed).sum();
+    let what = format!("{} in {}", counted(fixed, "finding"), counted(changes.len(), "file"));
+    let done = match (fixed, is_written) {
+        (0, _) => "Nothing to fix.".to_owned(),
+        (_, true) => format!("Fixed {what}."),
+        (_, false) => format!("`fix --write` would fix {what}."),
     };
-    match open - mended {
+    match open - fixed {
         0 => done,
         1 => format!("{done} 1 finding needs a person: `check` shows it."),
         left => format!("{done} {left} findings need a person: `check` lists them."),

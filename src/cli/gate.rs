@@ -2,14 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
-use clap::{Args, ValueEnum};
-use serde::Deserialize;
+use clap::Args;
 
+use super::config;
 use super::error::Error;
+use super::outcome::{FailOn, Outcome};
 use super::output::Destination;
 use super::selection::Plan;
-use super::{Outcome, config, tell};
-use crate::model::{Audit, Severity};
+use super::stderr::tell;
+use crate::model::Audit;
 use crate::policy::Baseline;
 use crate::project::{self, FilePath};
 
@@ -38,14 +39,14 @@ pub struct Gate {
 
 impl Gate {
     /// Comes before the reports are written, since it may mark findings.
-    pub fn judge(&self, audit: &mut Audit, plan: &Plan) -> Result<Outcome, Error> {
+    pub fn decide(&self, audit: &mut Audit, plan: &Plan) -> Result<Outcome, Error> {
         let configured = plan.gates.iter().map(|gate| gate.fail_on.unwrap_or(FailOn::Breaking));
-        let fail_on = settle("fail-on", self.fail_on, configured)?.unwrap_or(FailOn::Breaking);
+        let fail_on = flag_or_configured("fail-on", self.fail_on, configured)?.unwrap_or(FailOn::Breaking);
         if let Some(path) = &self.write_baseline {
             write_baseline(path, audit)?;
         } else if !self.no_baseline {
             let configured = plan.gates.iter().filter_map(|gate| gate.baseline.as_deref());
-            if let Some(path) = settle("baseline", self.baseline.as_deref(), configured)? {
+            if let Some(path) = flag_or_configured("baseline", self.baseline.as_deref(), configured)? {
                 let file = config::locate(path).ok().filter(|file| file.absolute.exists());
                 read_baseline(file.ok_or_else(|| Error::MissingBaseline(path.to_owned()))?)?.apply(audit);
             }
@@ -59,8 +60,9 @@ impl Gate {
     }
 }
 
-/// The flag's value, or else the one that all configurations share.
-fn settle<T: PartialEq>(
+/// The flag's value, or else the one that all configurations share. `check a b` is an error if one folder says
+/// `fail-on = "never"` and the other does not.
+fn flag_or_configured<T: PartialEq>(
     key: &'static str,
     flag: Option<T>,
     mut configured: impl Iterator<Item = T>,
@@ -93,40 +95,4 @@ fn write_baseline(path: &Path, audit: &mut Audit) -> Result<(), Error> {
     let count = baseline.entry_count();
     tell(&format!("wrote {count} {} to {shown}", if count == 1 { "entry" } else { "entries" }));
     Ok(())
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum FailOn {
-    Breaking,
-    Deprecated,
-    Compat,
-    Advice,
-    Never,
-}
-
-impl FailOn {
-    pub fn includes(self, severity: Severity) -> bool {
-        let mildest = match self {
-            Self::Breaking => Severity::Breaking,
-            Self::Deprecated => Severity::Deprecated,
-            Self::Compat => Severity::Compat,
-            Self::Advice => Severity::Advice,
-            Self::Never => return false,
-        };
-        severity <= mildest
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_threshold_includes_what_is_worse() {
-        let included = |threshold: FailOn| Severity::ALL.map(|severity| threshold.includes(severity));
-        assert_eq!(included(FailOn::Breaking), [true, false, false, false]);
-        assert_eq!(included(FailOn::Compat), [true, true, true, false]);
-        assert_eq!(included(FailOn::Never), [false; 4]);
-    }
 }

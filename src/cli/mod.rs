@@ -6,32 +6,24 @@ mod config;
 mod error;
 mod fix;
 mod gate;
+mod outcome;
 mod output;
 mod progress;
 mod reports;
 mod selection;
+mod stderr;
 
-use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::{ColorChoice, Parser};
 
-use crate::audit::{self};
-use crate::model::Audit;
-use crate::report::{self, escape};
+use crate::report;
 use crate::rules::Catalog;
 use args::{Check, Cli, Command, Inventory};
 use error::Error;
+use outcome::Outcome;
 use output::Destination;
-use selection::Plan;
-
-enum Outcome {
-    Passed,
-    /// A finding is at or above `--fail-on`.
-    Failed,
-    /// A file was skipped under `--strict`.
-    Incomplete,
-}
+use stderr::{tell, warn};
 
 pub fn main() -> ExitCode {
     match run(Cli::parse()) {
@@ -67,8 +59,8 @@ fn check(arguments: Check, catalog: &Catalog, color: ColorChoice) -> Result<Outc
     let Check { selection, reports, gate } = arguments;
     let reports = reports.plan()?;
     let plan = selection.plan()?;
-    let mut audit = audit(&plan)?;
-    let outcome = gate.judge(&mut audit, &plan)?;
+    let mut audit = plan.audit()?;
+    let outcome = gate.decide(&mut audit, &plan)?;
     warn(&audit);
     reports.write(color, |format, look| report::render(format, &audit, catalog, look))?;
     Ok(outcome)
@@ -76,26 +68,8 @@ fn check(arguments: Check, catalog: &Catalog, color: ColorChoice) -> Result<Outc
 
 fn inventory(arguments: Inventory, catalog: &Catalog, color: ColorChoice) -> Result<Outcome, Error> {
     let reports = arguments.reports.plan()?;
-    let audit = audit(&arguments.selection.plan()?)?;
+    let audit = arguments.selection.plan()?.audit()?;
     warn(&audit);
     reports.write(color, |format, look| report::render_inventory(format, &audit, catalog, look))?;
     Ok(Outcome::Passed)
-}
-
-fn audit(plan: &Plan) -> Result<Audit, Error> {
-    progress::showing(&plan.options.progress, || audit::run(&plan.options)).map_err(Error::Audit)
-}
-
-/// Says on standard error what the audit did not cover.
-fn warn(audit: &Audit) {
-    for (lead, gaps) in [("skipped ", &audit.skipped), ("did not audit ", &audit.not_audited), ("", &audit.warnings)] {
-        for gap in gaps {
-            tell(&format!("warning: {lead}{}: {}", gap.path, gap.reason));
-        }
-    }
-}
-
-/// One line on standard error. Unlike `eprintln!`, it does not panic when that is closed.
-fn tell(message: &str) {
-    let _ = writeln!(io::stderr(), "{}", escape::line(message));
 }

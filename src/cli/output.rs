@@ -1,6 +1,5 @@
 //! Where a report goes: what that place can show, and how to write to it.
 
-use std::fmt;
 use std::fs::{self, OpenOptions};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -8,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anstream::AutoStream;
 use clap::ColorChoice;
 
-use super::Error;
+use super::error::{Error, OutputError};
 use crate::report::Look;
 
 const DEFAULT_WIDTH: usize = 100;
@@ -20,37 +19,6 @@ const MAX_LINKS: usize = 40;
 pub enum Destination {
     Stdout,
     File(PathBuf),
-}
-
-#[derive(Debug)]
-pub enum Failure {
-    /// Two reports were sent to one place.
-    Shared(Destination),
-    NoRoom {
-        path: PathBuf,
-        cause: io::Error,
-    },
-    /// The file of a `--report`.
-    Further {
-        path: PathBuf,
-        cause: io::Error,
-    },
-}
-
-impl fmt::Display for Failure {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (path, cause, next) = match self {
-            Self::Shared(Destination::Stdout) => {
-                return write!(f, "two reports would go to standard output. Give one of them a file.");
-            }
-            Self::Shared(Destination::File(path)) => {
-                return write!(f, "two reports would go to {}. Give each its own file.", path.display());
-            }
-            Self::NoRoom { path, cause } => (path, cause, "Free some space, or write to another disk."),
-            Self::Further { path, cause } => (path, cause, "Give --report a file in a folder that you can write to."),
-        };
-        write!(f, "cannot write {}: {cause}. {next}", path.display())
-    }
 }
 
 impl Destination {
@@ -87,7 +55,7 @@ impl Destination {
                 let path = path.clone();
                 match cause.kind() {
                     io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded | io::ErrorKind::FileTooLarge => {
-                        Error::Output(Failure::NoRoom { path, cause })
+                        Error::Output(OutputError::NoRoom { path, cause })
                     }
                     _ => Error::WriteFile { path, cause },
                 }
@@ -108,7 +76,7 @@ fn unless_closed(written: io::Result<()>) -> io::Result<()> {
 }
 
 fn write_stdout(report: &str) -> io::Result<()> {
-    // Colour was settled when the report was rendered; this only makes a Windows console understand it.
+    // Colour was chosen when the report was rendered; this only makes a Windows console understand it.
     let mut stdout = AutoStream::always(io::stdout().lock());
     stdout.write_all(report.as_bytes())?;
     stdout.flush()

@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use clap::{Args, ColorChoice, ValueEnum};
 
-use super::error::Error;
-use super::output::{Destination, Failure};
+use super::error::{Error, OutputError};
+use super::output::Destination;
 use crate::report::Look;
 
 #[derive(Debug, Args)]
@@ -44,7 +44,11 @@ impl<F: ValueEnum + Send + Sync> ReportArgs<F> {
         for (format, file) in self.report {
             let destination = Destination::new(Some(file));
             if reports.iter().any(|(_, earlier)| earlier.is_same(&destination)) {
-                return Err(Error::Output(Failure::Shared(destination)));
+                let file = match destination {
+                    Destination::Stdout => None,
+                    Destination::File(path) => Some(path),
+                };
+                return Err(Error::Output(OutputError::Shared(file)));
             }
             reports.push((format, destination));
         }
@@ -58,7 +62,7 @@ impl<F> Reports<F> {
         let mut outcome = Ok(());
         for (position, (format, destination)) in self.0.into_iter().enumerate() {
             let written = destination.write(&render(format, destination.look(color))).map_err(|error| match error {
-                Error::WriteFile { path, cause } if position > 0 => Error::Output(Failure::Further { path, cause }),
+                Error::WriteFile { path, cause } if position > 0 => Error::Output(OutputError::Further { path, cause }),
                 error => error,
             });
             outcome = outcome.and(written);

@@ -7,9 +7,10 @@ use clap::{Args, ValueEnum};
 
 use super::config::{self, GateConfig};
 use super::error::Error;
-use crate::audit::Options;
-use crate::model::Confidence;
-use crate::policy::Policy;
+use super::progress;
+use crate::audit::{self, Options};
+use crate::model::{Audit, Confidence};
+use crate::policy::{Policy, nearest};
 use crate::project::{Exclude, Walk};
 use crate::rules::Catalog;
 
@@ -62,6 +63,12 @@ pub struct Plan {
     pub gates: Vec<GateConfig>,
 }
 
+impl Plan {
+    pub fn audit(&self) -> Result<Audit, Error> {
+        progress::showing(&self.options.progress, || audit::run(&self.options)).map_err(Error::Audit)
+    }
+}
+
 impl Selection {
     pub fn plan(self) -> Result<Plan, Error> {
         let mut options = Options {
@@ -102,17 +109,20 @@ impl Selection {
 
     /// Patterns start from the working directory, and from each audited folder outside it.
     fn excludes(&self) -> Vec<Exclude> {
+        if self.exclude.is_empty() {
+            return Vec::new();
+        }
         let Ok(working) = std::fs::canonicalize(".") else { return Vec::new() };
         let audited = self.paths.iter().filter_map(|path| path.canonicalize().ok());
         let outside = audited.filter(|path| path.is_dir() && !path.starts_with(&working));
         let anchored = |glob: &String| glob.strip_prefix("./").map_or(glob.clone(), |rest| format!("/{rest}"));
         let globs: Vec<_> = self.exclude.iter().map(anchored).collect();
-        let folders = outside.chain([working.clone()]).filter(|_| !globs.is_empty());
+        let folders = outside.chain([working.clone()]);
         folders.map(|folder| Exclude { folder, globs: globs.clone() }).collect()
     }
 }
 
-/// The ids of the rules that some rules, items and steps stand for.
+/// The ids of the rules that some names stand for: `ping` for itself, `2.1` for that item's rules, `2` for that step's.
 fn rules(flag: &str, names: &[String]) -> Result<BTreeSet<String>, Error> {
     let (catalog, mut ids) = (Catalog::builtin(), BTreeSet::new());
     for name in names.iter().map(|name| name.trim()) {
@@ -121,7 +131,7 @@ fn rules(flag: &str, names: &[String]) -> Result<BTreeSet<String>, Error> {
         let named: Vec<_> = named.map(|rule| rule.id.clone()).collect();
         if named.is_empty() {
             let message = if name.starts_with(|first: char| first.is_ascii_digit()) {
-                let meant = crate::policy::nearest(name, catalog.rules.iter().map(|rule| &*rule.item));
+                let meant = nearest(name, catalog.rules.iter().map(|rule| &*rule.item));
                 format!("`{name}` is no item or step that has rules. The nearest is `{}`.", meant.unwrap_or_default())
             } else {
                 Error::unknown_rule(name, catalog).to_string()

@@ -12,8 +12,8 @@ const BYTE_ORDER_MARK: char = '\u{feff}';
 pub struct Change {
     /// As reports show it.
     pub path: String,
-    /// How many findings it mends.
-    pub mended: usize,
+    /// How many findings it fixes.
+    pub fixed: usize,
     /// Absolute, with no link in it.
     pub(super) file: PathBuf,
     /// The whole file, with any byte order mark.
@@ -29,31 +29,32 @@ impl Change {
         if findings.iter().any(|finding| !finding.edits[0].basis.is_of(text)) {
             return Err(Cause::Changed);
         }
-        let (edits, mended) = compatible(findings);
+        let (edits, fixed) = compatible(findings);
         let (edited, first) = (apply(text, &edits), &findings[0].edits[0]);
         if !reparse::still_parses(&first.place.file, first.basis.language, text, &edited) {
             return Err(Cause::WouldNotParse);
         }
         let new = [&old[..old.len() - text.len()], &edited].concat();
-        Ok(Self { path: first.place.path.clone(), mended, file, old, new })
+        Ok(Self { path: first.place.path.clone(), fixed, file, old, new })
     }
 }
 
-/// The edits in order, each once, and how many findings they mend. A finding that clashes with an earlier one waits.
+/// The edits in order, each once, and how many findings they fix. Two findings may carry the same edit, as when
+/// two packages share a manifest. A finding whose edit overlaps an earlier one is left for the next run.
 fn compatible<'f>(findings: &[&'f Finding]) -> (Vec<&'f Edit>, usize) {
     let is_same = |a: &Edit, b: &Edit| a.place.bytes == b.place.bytes && a.replacement == b.replacement;
     let touch =
         |a: &Edit, b: &Edit| a.place.bytes.start <= b.place.bytes.end && b.place.bytes.start <= a.place.bytes.end;
-    let (mut taken, mut mended) = (Vec::<&Edit>::new(), 0);
+    let (mut taken, mut fixed) = (Vec::<&Edit>::new(), 0);
     for finding in findings {
         let fresh: Vec<_> = finding.edits.iter().filter(|edit| !taken.iter().any(|it| is_same(it, edit))).collect();
         if !fresh.iter().any(|edit| taken.iter().any(|it| touch(it, edit))) {
             taken.extend(fresh);
-            mended += 1;
+            fixed += 1;
         }
     }
     taken.sort_by_key(|edit| edit.place.bytes.start);
-    (taken, mended)
+    (taken, fixed)
 }
 
 fn apply(text: &str, edits: &[&Edit]) -> String {
@@ -109,6 +110,6 @@ mod tests {
         let mut rival = findings[0].clone();
         rival.edits[0].replacement = "<1".to_owned();
         let change = Change::new(manifest, &[&findings[0], &findings[0], &rival]).unwrap();
-        assert_eq!((change.mended, &*change.new), (2, "[project]\ndependencies = ['mcp>=1,<2']\n"));
+        assert_eq!((change.fixed, &*change.new), (2, "[project]\ndependencies = ['mcp>=1,<2']\n"));
     }
 }

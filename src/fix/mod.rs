@@ -62,10 +62,12 @@ fn plan_files(findings: &[Finding], audited: &[PathBuf]) -> Plan {
     let mut plan = Plan::default();
     for (file, findings) in by_file {
         let place = &findings[0].edits[0].place;
-        let change = match roots.iter().any(|root| file.starts_with(root)) {
-            true => Change::new(file, &findings),
-            false if file == place.file => Err(Cause::Outside),
-            false => Err(Cause::BehindLink),
+        let change = if roots.iter().any(|root| file.starts_with(root)) {
+            Change::new(file, &findings)
+        } else if file == place.file {
+            Err(Cause::Outside)
+        } else {
+            Err(Cause::BehindLink)
         };
         match change {
             Ok(change) => plan.changes.push(change),

@@ -54,7 +54,7 @@ pub struct PackageReport {
     pub sdks: Vec<SdkUse>,
     /// The one thing to do first, in a sentence or two.
     pub first_step: String,
-    /// What else the verdict says: what would settle an unknown era, what a codemod does and leaves undone.
+    /// What else the verdict says: what would decide an unknown era, what a codemod does and leaves undone.
     pub notes: Vec<String>,
     pub state: Vec<StoredState>,
     /// All 26 items, in order.

@@ -36,7 +36,7 @@ impl Coverage {
         self.asked.iter().any(|asked| path.starts_with(asked))
     }
 
-    /// Whether the run would have come upon this path, had it not been deleted.
+    /// Whether the run would have come upon this path, had it not been deleted: `check src` misses a former `src/a.ts`.
     pub fn misses(&self, path: &Path) -> bool {
         self.was_asked(path) && is_gone(path)
     }

@@ -31,6 +31,7 @@ pub struct Finding {
     pub edits: Vec<Edit>,
     pub fingerprint: String,
     /// What stays the same when the code moves to another line or file: the function around it, and its own name.
+    /// For `server.listRoots()` inside `scan` that is `scan listroots`.
     #[serde(skip)]
     pub anchor: String,
     /// The id of the matcher that found it.

@@ -47,13 +47,14 @@ pub struct Directive<'t> {
     pub offset: usize,
     /// From 1.
     pub line: usize,
-    pub reach: Reach,
+    pub extent: Extent,
     /// Empty if it is malformed.
     pub rules: Vec<&'t str>,
 }
 
+/// What a directive covers. `ignore[...]` covers its own line, or the next line of code if it stands alone.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Reach {
+pub enum Extent {
     Line(usize),
     File,
 }
@@ -75,14 +76,14 @@ pub fn parse(text: &str, style: Style) -> Vec<Directive<'_>> {
             let body = after.find(MARKER).map_or(after, |next| &after[..next]);
             if style.opens_after(before)
                 && !is_within(&strings, start + at)
-                && let Some((reach, rules)) = read_body(body, line)
+                && let Some((extent, rules)) = read_body(body, line)
             {
-                directives.push(Directive { offset: start + at, line, reach, rules });
+                directives.push(Directive { offset: start + at, line, extent, rules });
             }
         }
         if !style.is_idle(content) {
-            for directive in directives[waiting..].iter_mut().filter(|it| it.reach != Reach::File) {
-                directive.reach = Reach::Line(line);
+            for directive in directives[waiting..].iter_mut().filter(|it| it.extent != Extent::File) {
+                directive.extent = Extent::Line(line);
             }
             waiting = directives.len();
         }
@@ -96,17 +97,18 @@ pub fn quoted_on_line(line: &str) -> Vec<Range<usize>> {
     quoted(line, Style::Either)
 }
 
-/// `None` for prose that merely opens with the tool's name.
-fn read_body(body: &str, line: usize) -> Option<(Reach, Vec<&str>)> {
+/// Reads what follows the marker: ` ignore[ping, roots] why` gives the rules `ping` and `roots`, and the misspelt
+/// ` disable[ping]` a directive with none. `None` for prose that merely opens with the tool's name.
+fn read_body(body: &str, line: usize) -> Option<(Extent, Vec<&str>)> {
     let body = body.trim_start();
     let (verb, rest) = body.split_at(body.find(|it: char| it == '[' || it.is_whitespace()).unwrap_or(body.len()));
     let list = rest.trim_start().strip_prefix('[').and_then(|rest| rest.split_once(']')).map(|(list, _)| list);
     let rules = || list.unwrap_or_default().split(',').map(str::trim).filter(|rule| !rule.is_empty()).collect();
     match verb {
-        "ignore" => Some((Reach::Line(line), rules())),
-        "ignore-file" => Some((Reach::File, rules())),
+        "ignore" => Some((Extent::Line(line), rules())),
+        "ignore-file" => Some((Extent::File, rules())),
         _ if list.is_some() || verb.starts_with("ignore") || verb.starts_with("disable") => {
-            Some((Reach::Line(line), Vec::new()))
+            Some((Extent::Line(line), Vec::new()))
         }
         _ => None,
     }
@@ -157,7 +159,7 @@ mod tests {
     /// `@` stands for the marker.
     fn read(text: &str, style: Style) -> Vec<String> {
         let text = text.replace('@', MARKER);
-        parse(&text, style).iter().map(|it| format!("{:?} {}", it.reach, it.rules.join("+"))).collect()
+        parse(&text, style).iter().map(|it| format!("{:?} {}", it.extent, it.rules.join("+"))).collect()
     }
 
     #[test]

@@ -35,7 +35,7 @@ impl Filtered {
         self.suppressed.iter().chain(&self.filtered)
     }
 
-    /// A sentence on how many of some findings were set aside, if any were.
+    /// A sentence on how many of some findings were set aside, if any were: "2 findings are suppressed in the code."
     pub fn account(&self, is_meant: impl Fn(&Finding) -> bool) -> Option<String> {
         let clause = |findings: &[Finding], fate: &str| match findings.iter().filter(|it| is_meant(it)).count() {
             0 => None,

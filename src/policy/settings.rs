@@ -75,7 +75,8 @@ impl Level {
 }
 
 impl Policy {
-    /// The policy for the package in this folder.
+    /// The policy for the package in this folder. The nearest configuration at or above it holds, or else one inside
+    /// it, as `src/mcp-migration-audit.toml` is for `check src`.
     pub fn of<'p>(&'p self, root: &'p Path) -> PackagePolicy<'p> {
         let above = self.settings.iter().filter(|settings| root.starts_with(&settings.folder));
         let inside = || self.settings.iter().find(|settings| settings.folder.starts_with(root));

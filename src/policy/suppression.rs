@@ -6,13 +6,13 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::directive::{self, Directive, Reach, Style};
+use super::directive::{self, Directive, Extent, Style};
 use super::nearest::nearest;
 use crate::load::Source;
 use crate::model::Finding;
 use crate::project::{self, FilePath, Language, Skipped};
 use crate::rules::Catalog;
-use crate::syntax::Kind;
+use crate::syntax::{Kind, Node, Tree};
 
 /// The comments of some files, by absolute path.
 #[derive(Default)]
@@ -21,12 +21,12 @@ pub struct Suppressions(FxHashMap<PathBuf, Comments>);
 #[derive(Default)]
 struct Comments {
     shown: String,
-    /// A line, a reach and a rule for each rule of each comment. A malformed comment has the empty rule.
-    written: Vec<(usize, Reach, String)>,
+    /// A line, an extent and a rule for each rule of each comment. A malformed comment has the empty rule.
+    written: Vec<(usize, Extent, String)>,
     /// Whether each has suppressed a finding.
-    used: FxHashMap<(Reach, String), bool>,
-    /// Whether this run reports every finding that the file can have.
-    is_settled: bool,
+    used: FxHashMap<(Extent, String), bool>,
+    /// Whether this run reports every finding that the file can have. Only then is an idle comment known to be unused.
+    is_fully_audited: bool,
     is_manifest: bool,
 }
 
@@ -37,17 +37,11 @@ impl Suppressions {
         let mut directives: BTreeMap<_, _> =
             directive::parse(&tree.text, style).into_iter().map(|it| (it.offset, it)).collect();
         if !directives.is_empty() {
-            // Other templates are joined from parts, between which a comment may stand.
-            let strings = tree.root().subtree().filter(|node| {
-                node.kind() == Kind::String || node.kind() == Kind::Template && is_one_template(node.text())
-            });
-            let left_out = tree.test_ranges.iter().filter(|_| !include_tests).cloned();
-            let on_lines =
-                if language == Language::TypeScript { quoted_beside_markers(&tree.text) } else { Vec::new() };
-            for range in
-                strings.map(|node| node.span()).chain(on_lines).chain(left_out).filter(|range| !range.is_empty())
-            {
-                directives.extract_if(range, |_, _| true).for_each(drop);
+            for range in inert_ranges(tree, language, include_tests).into_iter().filter(|range| !range.is_empty()) {
+                let inside: Vec<_> = directives.range(range).map(|(&offset, _)| offset).collect();
+                for offset in inside {
+                    directives.remove(&offset);
+                }
             }
         }
         self.add(&source.file.path, directives.into_values(), source.file.requested && tree.lost_from.is_none());
@@ -66,23 +60,23 @@ impl Suppressions {
         self.0.entry(file.absolute.clone()).and_modify(|comments| comments.is_manifest = true);
     }
 
-    pub fn settle_manifests(&mut self, is_settled: impl Fn(&Path) -> bool) {
+    pub fn mark_audited_manifests(&mut self, is_fully_audited: impl Fn(&Path) -> bool) {
         for (path, comments) in self.0.iter_mut().filter(|(_, comments)| comments.is_manifest) {
-            comments.is_settled = is_settled(path);
+            comments.is_fully_audited = is_fully_audited(path);
         }
     }
 
-    pub fn settle_deployment_file(&mut self, file: &FilePath) {
+    pub fn mark_audited_deployment_file(&mut self, file: &FilePath) {
         self.read_other(file);
-        self.0.entry(file.absolute.clone()).and_modify(|comments| comments.is_settled = true);
+        self.0.entry(file.absolute.clone()).and_modify(|comments| comments.is_fully_audited = true);
     }
 
-    fn add<'t>(&mut self, file: &FilePath, directives: impl Iterator<Item = Directive<'t>>, is_settled: bool) {
-        let mut comments = Comments { shown: file.shown.clone(), is_settled, ..Comments::default() };
-        for Directive { line, reach, rules, .. } in directives {
+    fn add<'t>(&mut self, file: &FilePath, directives: impl Iterator<Item = Directive<'t>>, is_fully_audited: bool) {
+        let mut comments = Comments { shown: file.shown.clone(), is_fully_audited, ..Comments::default() };
+        for Directive { line, extent, rules, .. } in directives {
             for rule in if rules.is_empty() { vec![""] } else { rules } {
-                comments.written.push((line, reach, rule.to_owned()));
-                comments.used.insert((reach, rule.to_owned()), false);
+                comments.written.push((line, extent, rule.to_owned()));
+                comments.used.insert((extent, rule.to_owned()), false);
             }
         }
         self.0.insert(file.absolute.clone(), comments);
@@ -92,8 +86,8 @@ impl Suppressions {
     pub fn claim(&mut self, finding: &Finding) -> bool {
         let Some(comments) = self.0.get_mut(&finding.place.file) else { return false };
         let mut is_claimed = false;
-        for reach in [Reach::Line(finding.place.line), Reach::File] {
-            if let Some(used) = comments.used.get_mut(&(reach, finding.rule.clone())) {
+        for extent in [Extent::Line(finding.place.line), Extent::File] {
+            if let Some(used) = comments.used.get_mut(&(extent, finding.rule.clone())) {
                 (*used, is_claimed) = (true, true);
             }
         }
@@ -105,9 +99,11 @@ impl Suppressions {
         for (file, theirs) in other.0 {
             let ours = self.0.entry(file).or_default();
             (ours.shown, ours.written) = (theirs.shown, theirs.written);
-            ours.is_settled |= theirs.is_settled;
+            ours.is_fully_audited |= theirs.is_fully_audited;
             ours.is_manifest |= theirs.is_manifest;
-            theirs.used.into_iter().for_each(|(key, used)| *ours.used.entry(key).or_default() |= used);
+            for (key, used) in theirs.used {
+                *ours.used.entry(key).or_default() |= used;
+            }
         }
     }
 
@@ -115,8 +111,8 @@ impl Suppressions {
     pub fn warnings(&self, catalog: &Catalog) -> Vec<Skipped> {
         let ids: FxHashSet<_> = catalog.rules.iter().map(|rule| &*rule.id).collect();
         let mut warnings = Vec::new();
-        for comments in self.0.values().filter(|comments| comments.is_settled) {
-            for (line, reach, rule) in &comments.written {
+        for comments in self.0.values().filter(|comments| comments.is_fully_audited) {
+            for (line, extent, rule) in &comments.written {
                 let fault = if rule.is_empty() {
                     format!(
                         "is malformed; write `{} ignore[RULE, ...] reason`, or `ignore-file[...]`",
@@ -125,7 +121,7 @@ impl Suppressions {
                 } else if !ids.contains(&**rule) {
                     let meant = nearest(rule, catalog.rules.iter().map(|rule| &*rule.id)).unwrap_or_default();
                     format!("names `{rule}`, which is no rule; the nearest is `{meant}`")
-                } else if comments.used[&(*reach, rule.clone())] {
+                } else if comments.used[&(*extent, rule.clone())] {
                     continue;
                 } else {
                     format!("suppresses nothing for `{rule}`; remove it, or move it to the line of the finding")
@@ -136,6 +132,22 @@ impl Suppressions {
         }
         warnings
     }
+}
+
+/// Where a marker is no directive: in a string, as in `help = "// mcp-migration-audit: ignore[ping]"`, and in tests that
+/// are left out.
+fn inert_ranges(tree: &Tree, language: Language, include_tests: bool) -> Vec<Range<usize>> {
+    // Other templates are joined from parts, between which a comment may stand.
+    let is_string =
+        |node: &Node| node.kind() == Kind::String || node.kind() == Kind::Template && is_one_template(node.text());
+    let mut ranges: Vec<_> = tree.root().subtree().filter(is_string).map(Node::span).collect();
+    if language == Language::TypeScript {
+        ranges.extend(quoted_beside_markers(&tree.text));
+    }
+    if !include_tests {
+        ranges.extend_from_slice(&tree.test_ranges);
+    }
+    ranges
 }
 
 fn is_one_template(code: &str) -> bool {

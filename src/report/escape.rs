@@ -29,9 +29,8 @@ pub fn line(text: &str) -> String {
 }
 
 fn without_inline_commands(text: String) -> String {
-    LOG_COMMANDS.iter().fold(text, |text, command| match text.contains(command) {
-        true => text.replace(command, &command.replace('[', "\\[")),
-        false => text,
+    LOG_COMMANDS.iter().fold(text, |text, command| {
+        if text.contains(command) { text.replace(command, &command.replace('[', "\\[")) } else { text }
     })
 }
 

@@ -55,7 +55,9 @@ fn most_telling_first(audit: &Audit) -> Vec<&Finding> {
 
 fn message(finding: &Finding) -> String {
     let mut lines = vec![phrases::message(finding), phrases::consequence(finding)];
-    lines.extend(phrases::needs_fix(finding.severity).then(|| format!("Fix: {}", finding.suggestion.summary)));
+    if phrases::needs_fix(finding.severity) {
+        lines.push(format!("Fix: {}", finding.suggestion.summary));
+    }
     let whole = lines.iter().map(|line| escape::line(line.trim())).collect::<Vec<_>>().join("\n");
     let mut units = 0;
     let fits = |character: &char| {
@@ -70,9 +72,10 @@ fn annotation(finding: &Finding, message: &str, catalog: &Catalog, repository: &
     let place = &finding.place;
     let title = format!("{} ({})", phrases::rule_title(catalog, &finding.rule), finding.rule);
     // The runner drops the columns of a place that spans lines.
-    let columns = match place.line == place.end_line {
-        true => format!(",col={},endColumn={}", place.column, place.end_column),
-        false => String::new(),
+    let columns = if place.line == place.end_line {
+        format!(",col={},endColumn={}", place.column, place.end_column)
+    } else {
+        String::new()
     };
     format!(
         "::{} file={},line={},endLine={}{columns},title={}::{}\n",

@@ -54,7 +54,7 @@ pub fn by_package(audit: &Audit) -> Sections<'_> {
     for package in &audit.packages {
         let own = findings.remove(package.id.as_str()).unwrap_or_default();
         // A package that was audited alone is what the reader asked about, so it keeps its checklist.
-        if own.is_empty() && is_settled(package) && audit.packages.len() > 1 {
+        if own.is_empty() && is_migrated(package) && audit.packages.len() > 1 {
             sections.folded.push(package);
         } else {
             sections.open.push((package, own));
@@ -64,7 +64,7 @@ pub fn by_package(audit: &Audit) -> Sections<'_> {
     sections
 }
 
-fn is_settled(package: &PackageReport) -> bool {
+fn is_migrated(package: &PackageReport) -> bool {
     package.eras.values().all(|era| matches!(era, Era::Dual | Era::Modern))
         && package.checklist.iter().all(|item| item.status != Status::Action)
 }

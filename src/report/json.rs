@@ -2,7 +2,8 @@
 
 use serde::Serialize;
 
-use super::{TOOL_VERSION, escape};
+use super::escape;
+use super::tool::TOOL_VERSION;
 use crate::model::TARGET;
 
 const SCHEMA_VERSION: u32 = 1;

@@ -2,7 +2,8 @@
 
 use super::escape::{self, markdown_block, markdown_code as code, markdown_prose as prose};
 use super::groups::{self, RuleGroup, Told};
-use super::{TOOL_NAME, TOOL_VERSION, phrases, summary};
+use super::tool::{TOOL_NAME, TOOL_VERSION};
+use super::{phrases, summary};
 use crate::model::{Audit, Finding, Item, PackageReport, Related, Status, Suggestion, TARGET};
 use crate::rules::Catalog;
 
@@ -112,7 +113,8 @@ impl<'a> Plan<'a> {
             Status::Clear => ('x', "Clear."),
             Status::NotApplicable => ('x', "Not applicable."),
         };
-        let reason = match (item.status == Status::Manual).then(|| self.told.how_to(item, package)).flatten() {
+        let told_for = if item.status == Status::Manual { self.told.how_to(item, package) } else { None };
+        let reason = match told_for {
             Some(earlier) => format!("As for {} above.", code(earlier)),
             None => prose(&item.reason),
         };

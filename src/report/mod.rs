@@ -14,15 +14,13 @@ mod repository;
 mod sarif;
 mod summary;
 mod text;
+mod tool;
 
 use crate::model::Audit;
 use crate::rules::Catalog;
 use inventory::Inventory;
 
 pub use text::{Look, explain, rule_list};
-
-const TOOL_NAME: &str = env!("CARGO_PKG_NAME");
-const TOOL_VERSION: &str = env!("CARGO_PKG_VERSION");
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {

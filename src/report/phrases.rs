@@ -150,7 +150,7 @@ pub fn totals(audit: &Audit) -> String {
     if fixable > 0 {
         let is_work = |finding: &&Finding| finding.edits.is_empty() && finding.severity != Severity::Compat;
         let others = audit.findings.iter().filter(is_work).count();
-        text += &format!("; `fix` can mend {fixable}, {others} need{} a person", if others == 1 { "s" } else { "" });
+        text += &format!("; `fix` can handle {fixable}, {others} need{} a person", if others == 1 { "s" } else { "" });
     }
     text += &format!("; {} read", count(audit.files_read, "file"));
     if audit.test_files_left_out > 0 {

@@ -7,7 +7,8 @@ use serde_json::{Value, json};
 
 use super::escape::{self, sarif_message};
 use super::repository::{Repository, resolved};
-use super::{TOOL_NAME, TOOL_VERSION, groups, json, markdown, phrases};
+use super::tool::{TOOL_NAME, TOOL_VERSION};
+use super::{groups, json, markdown, phrases};
 use crate::model::{Audit, Edit, Finding, Place, Severity};
 use crate::rules::{Catalog, Rule};
 
@@ -187,9 +188,10 @@ fn sentence(text: &str) -> String {
 }
 
 fn clipped(text: &str) -> String {
-    match text.chars().count() > MAX_DESCRIPTION {
-        true => text.chars().take(MAX_DESCRIPTION - 1).chain(['…']).collect(),
-        false => text.to_owned(),
+    if text.chars().count() > MAX_DESCRIPTION {
+        text.chars().take(MAX_DESCRIPTION - 1).chain(['…']).collect()
+    } else {
+        text.to_owned()
     }
 }
 

@@ -45,7 +45,7 @@ fn the_diff_and_write_agree_on_every_form_of_file() {
         }
         assert_eq!(fs::read_dir(&folder).unwrap().count(), 4);
         let again = run(&folder, &["fix"]);
-        assert_eq!((&*again.stdout, &*again.stderr), ("", "Nothing to mend.\n"));
+        assert_eq!((&*again.stdout, &*again.stderr), ("", "Nothing to fix.\n"));
     }
 }
 
@@ -58,7 +58,7 @@ fn a_file_that_is_not_utf8_is_left_and_named() {
         project.write("app.py", &bytes);
         let done = run(project.path(), &["fix", "--write"]);
         assert!(done.stderr.contains("left app.py alone: it is not valid UTF-8"), "{}", done.stderr);
-        assert!(done.stderr.ends_with("Nothing to mend. 1 finding needs a person: `check` shows it.\n"));
+        assert!(done.stderr.ends_with("Nothing to fix. 1 finding needs a person: `check` shows it.\n"));
         assert_eq!(fs::read(project.path().join("app.py")).unwrap(), bytes);
     }
 }

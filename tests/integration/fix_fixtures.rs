@@ -20,8 +20,8 @@ fn label(finding: &Value, rule: &str) -> String {
 }
 
 #[test]
-fn mends_what_it_claims_and_nothing_else() {
-    let mut mended = 0;
+fn fixes_what_it_claims_and_nothing_else() {
+    let mut fixed = 0;
     let groups = fs::read_dir(fixture("")).unwrap().map(|entry| entry.unwrap().path());
     for group in groups.filter(|group| group.is_dir()) {
         let copy = Sandbox::copy_of(&group);
@@ -31,7 +31,7 @@ fn mends_what_it_claims_and_nothing_else() {
             continue;
         }
         let done = run(copy.path(), &["fix", "--write", "--include-tests"]);
-        assert!(done.stderr.contains(&format!("Mended {claimed} finding")), "{}: {}", group.display(), done.stderr);
+        assert!(done.stderr.contains(&format!("Fixed {claimed} finding")), "{}: {}", group.display(), done.stderr);
         let remaining = open(&before).filter_map(|finding| match finding["rule"].as_str().unwrap() {
             "sdk-unbounded" if has_edits(finding) => Some(label(finding, "sdk-version")),
             rule => (!has_edits(finding)).then(|| label(finding, rule)),
@@ -44,7 +44,7 @@ fn mends_what_it_claims_and_nothing_else() {
         assert_eq!(found, remaining, "{}", group.display());
         assert_eq!(after["warnings"].as_array().map(Vec::len), before["warnings"].as_array().map(Vec::len));
         assert!(!open(&after).any(has_edits), "{}: a second run has edits", group.display());
-        mended += claimed;
+        fixed += claimed;
     }
-    assert!(mended > 0);
+    assert!(fixed > 0);
 }

@@ -160,7 +160,7 @@ fn edits_reach_the_totals_and_sarif() {
     let project = shop();
     project.write("shop/pyproject.toml", MANIFEST.replace(",<2", ""));
     let concise = run(project.path(), &["check", "--format", "concise"]).stdout;
-    assert!(concise.contains("(fixable)") && concise.contains("`fix` can mend 1, 2 need a person"), "{concise}");
+    assert!(concise.contains("(fixable)") && concise.contains("`fix` can handle 1, 2 need a person"), "{concise}");
     let sarif: Value = serde_json::from_str(&run(project.path(), &["check", "--format", "sarif"]).stdout).unwrap();
     let change = &sarif["runs"][0]["results"][0]["fixes"][0]["artifactChanges"][0];
     assert_eq!(change["artifactLocation"]["uri"], "shop/pyproject.toml");

@@ -9,7 +9,7 @@ use std::path::{Component, Path, PathBuf};
 use crate::model::{Audit, Coverage, Finding, is_gone};
 use crate::project::{FilePath, Scope, Skipped};
 use crate::rules::{Catalog, Check};
-use pairing::Standing;
+use pairing::EntryState;
 use stored::Entry;
 
 pub struct Baseline {
@@ -25,7 +25,7 @@ struct Comparison {
     is_known: Vec<bool>,
     /// The entries whose findings were sought and are gone.
     stale: Vec<Entry>,
-    /// The entries that this run cannot speak for.
+    /// The entries that this run cannot speak for, such as those of `b/` after `check a/`.
     unsought: Vec<Entry>,
 }
 
@@ -50,9 +50,13 @@ impl Baseline {
     /// Marks the findings that have an entry, and warns of the entries that have no finding.
     pub fn apply(&self, audit: &mut Audit) {
         let Comparison { is_known, stale, .. } = self.compare(audit);
-        audit.findings.iter_mut().zip(is_known).for_each(|(finding, is_known)| finding.baselined = is_known);
+        for (finding, is_known) in audit.findings.iter_mut().zip(is_known) {
+            finding.baselined = is_known;
+        }
         let mut by_file = BTreeMap::<&str, Vec<&str>>::new();
-        stale.iter().for_each(|entry| by_file.entry(&entry.path).or_default().push(&entry.rule));
+        for entry in &stale {
+            by_file.entry(&entry.path).or_default().push(&entry.rule);
+        }
         for (path, mut rules) in by_file {
             let (count, matches) = match rules.len() {
                 1 => ("1 entry".to_owned(), "matches"),
@@ -73,19 +77,23 @@ impl Baseline {
         let accepted = found.into_iter().enumerate().filter(|&(at, _)| at < audit.findings.len() || is_known[at]);
         self.entries = accepted.map(|(_, entry)| entry).chain(unsought).collect();
         self.entries.sort();
-        audit.findings.iter_mut().for_each(|finding| finding.baselined = true);
+        for finding in &mut audit.findings {
+            finding.baselined = true;
+        }
     }
 
     fn compare(&self, audit: &Audit) -> Comparison {
         let coverage = &audit.coverage;
         let found: Vec<_> =
             audit.findings.iter().chain(&coverage.filtered).map(|it| self.entry(it, coverage)).collect();
-        let standings: Vec<_> = self.entries.iter().map(|entry| self.standing(entry, coverage)).collect();
-        let pairs = pairing::pair(&found, &self.entries, &standings);
+        let states: Vec<_> = self.entries.iter().map(|entry| self.state(entry, coverage)).collect();
+        let pairs = pairing::pair(&found, &self.entries, &states);
         let mut is_paired = vec![false; self.entries.len()];
-        pairs.iter().flatten().for_each(|&at| is_paired[at] = true);
+        for &at in pairs.iter().flatten() {
+            is_paired[at] = true;
+        }
         let unpaired = |was_sought: bool| {
-            let positions = (0..is_paired.len()).filter(|&at| !is_paired[at] && standings[at].was_sought == was_sought);
+            let positions = (0..is_paired.len()).filter(|&at| !is_paired[at] && states[at].was_sought == was_sought);
             positions.map(|at| self.entries[at].clone()).collect()
         };
         let is_known = pairs.iter().map(Option::is_some).collect();
@@ -107,7 +115,7 @@ impl Baseline {
         }
     }
 
-    fn standing(&self, entry: &Entry, coverage: &Coverage) -> Standing {
+    fn state(&self, entry: &Entry, coverage: &Coverage) -> EntryState {
         let file = self.absolute(&entry.path);
         let saw_file = coverage.files.contains(&file) || coverage.misses(&file);
         let was_sought = match entry.package.as_deref().map(|root| self.absolute(root)) {
@@ -118,7 +126,7 @@ impl Baseline {
             }
             None => saw_file && (coverage.includes_tests || !entry.test),
         };
-        Standing { was_sought, is_deleted: is_gone(&file) }
+        EntryState { was_sought, is_deleted: is_gone(&file) }
     }
 
     fn folder(&self) -> &Path {

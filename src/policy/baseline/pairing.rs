@@ -7,7 +7,7 @@ use crate::model::Severity;
 
 /// What the run knows of the file that an entry names.
 #[derive(Clone, Copy)]
-pub struct Standing {
+pub struct EntryState {
     /// The run would have found the entry's finding if it were still there.
     pub was_sought: bool,
     pub is_deleted: bool,
@@ -42,31 +42,33 @@ impl Change {
     }
 
     /// Code has moved only if it is known to have left its place. Otherwise it was copied.
-    fn is_possible(self, standing: Standing) -> bool {
+    fn is_possible(self, state: EntryState) -> bool {
         match self {
             Self::None | Self::Renamed | Self::Edited => true,
-            Self::Moved => standing.is_deleted || standing.was_sought,
-            Self::MovedAndEdited => standing.is_deleted,
+            Self::Moved => state.is_deleted || state.was_sought,
+            Self::MovedAndEdited => state.is_deleted,
         }
     }
 }
 
 /// For each finding, given as the entry that it would get, the position of its entry in `stored`.
-pub fn pair(found: &[Entry], stored: &[Entry], standings: &[Standing]) -> Vec<Option<usize>> {
+pub fn pair(found: &[Entry], stored: &[Entry], states: &[EntryState]) -> Vec<Option<usize>> {
     let (mut pairs, mut is_taken) = (vec![None; found.len()], vec![false; stored.len()]);
     for change in Change::ALL {
         let mut free = FxHashMap::<_, Vec<usize>>::default();
-        for at in (0..stored.len()).rev().filter(|&at| !is_taken[at] && change.is_possible(standings[at])) {
+        for at in (0..stored.len()).rev().filter(|&at| !is_taken[at] && change.is_possible(states[at])) {
             free.entry((change.key(&stored[at]), stored[at].severity)).or_default().push(at);
         }
         for same_severity in [true, false] {
             for (finding, pair) in found.iter().zip(&mut pairs).filter(|(_, pair)| pair.is_none()) {
-                // Code that was accepted because a guard excused it is new once that guard is gone.
+                // Code that was accepted as `compat` is new once its guard is gone.
                 let lost_guard = |was| was == Severity::Compat && finding.severity < Severity::Compat;
                 let fits = |&was: &Severity| if same_severity { was == finding.severity } else { !lost_guard(was) };
                 let mut severities = Severity::ALL.into_iter().filter(fits);
                 *pair = severities.find_map(|was| free.get_mut(&(change.key(finding), was))?.pop());
-                pair.iter().for_each(|&at| is_taken[at] = true);
+                if let Some(at) = *pair {
+                    is_taken[at] = true;
+                }
             }
         }
     }

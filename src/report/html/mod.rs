@@ -11,12 +11,7 @@ use super::escape;
 use crate::model::Audit;
 use crate::rules::Catalog;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Page {
-    Check,
-    /// Also gives each package's transports and SDK in the grid, and all stored state in one table.
-    Inventory,
-}
+pub use view::Page;
 
 pub fn render(page: Page, audit: &Audit, catalog: &Catalog) -> String {
     let html = fill(Serde(view::page(page, audit, catalog)).into()).expect("the template matches its view");

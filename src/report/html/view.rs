@@ -4,12 +4,19 @@ use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
-use super::Page;
 use crate::model::{Audit, Excerpt, Finding, Item, Related, Severity, StoredState, TARGET};
 use crate::report::groups::{self, FixGroup, RuleGroup};
 use crate::report::inventory::{Inventory, Row, Step};
-use crate::report::{TOOL_NAME, TOOL_VERSION, phrases};
+use crate::report::phrases;
+use crate::report::tool::{TOOL_NAME, TOOL_VERSION};
 use crate::rules::Catalog;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Page {
+    Check,
+    /// Also gives each package's transports and SDK in the grid, and all stored state in one table.
+    Inventory,
+}
 
 pub fn page(page: Page, audit: &Audit, catalog: &Catalog) -> Value {
     let inventory = Inventory::of(audit);

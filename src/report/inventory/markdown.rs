@@ -3,7 +3,8 @@
 use super::{Inventory, Row, Step};
 use crate::model::{Audit, Role, TARGET};
 use crate::report::escape::{self, markdown_cell as code};
-use crate::report::{TOOL_NAME, TOOL_VERSION, markdown, phrases, summary};
+use crate::report::tool::{TOOL_NAME, TOOL_VERSION};
+use crate::report::{markdown, phrases, summary};
 use crate::rules::Catalog;
 
 pub fn render(audit: &Audit, catalog: &Catalog) -> String {

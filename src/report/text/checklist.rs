@@ -1,4 +1,4 @@
-//! A package's six steps. Open items are spelled out; settled ones are only named.
+//! A package's six steps. Open items are spelled out; the others are only named.
 
 use super::findings;
 use super::page::{DIM, GREEN, Page, RED, YELLOW};

@@ -1,8 +1,9 @@
 //! The inventory on a terminal: the packages, the totals, the stored state.
 
+use super::Look;
+use super::closing::close;
 use super::page::{BOLD, DIM, GREEN, PLAIN, Page, RED, YELLOW};
 use super::table::{self, Cell, Fit};
-use super::{Look, close};
 use crate::model::{Audit, Era, Role, Transport};
 use crate::project::Language;
 use crate::report::inventory::{Inventory, Row, Step};

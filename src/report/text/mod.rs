@@ -2,6 +2,7 @@
 
 mod checklist;
 mod clip;
+mod closing;
 mod excerpt;
 mod findings;
 pub mod inventory;
@@ -14,7 +15,8 @@ use super::inventory::Inventory;
 use super::phrases;
 use crate::model::{Audit, PackageReport};
 use crate::rules::Catalog;
-use page::{BOLD, GREEN, Page, YELLOW};
+use closing::close;
+use page::{BOLD, GREEN, Page};
 
 pub use page::Look;
 pub use reference::{explain, rule_list};
@@ -53,19 +55,6 @@ pub fn render(audit: &Audit, catalog: &Catalog, look: Look) -> String {
         inventory::packages(&mut page, &Inventory::of(audit));
     }
     close(page, audit)
-}
-
-/// Ends a report with what was not covered, and the totals.
-fn close(mut page: Page, audit: &Audit) -> String {
-    if phrases::gaps(audit).next().is_some() {
-        page.heading("Not covered in full");
-        for (label, gap) in phrases::gaps(audit) {
-            page.labelled(2, YELLOW, &format!("{label:11}"), &format!("{}: {}", gap.path, gap.reason));
-        }
-    }
-    page.gap();
-    page.row(0, &page.look.paint(BOLD, &phrases::totals(audit)));
-    page.finish()
 }
 
 fn name(package: &PackageReport) -> String {

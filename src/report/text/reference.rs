@@ -2,7 +2,8 @@
 
 use super::Look;
 use super::page::{BOLD, PLAIN, Page, severity_style};
-use crate::report::{TOOL_NAME, phrases};
+use crate::report::phrases;
+use crate::report::tool::TOOL_NAME;
 use crate::rules::{Catalog, Rule};
 
 pub fn rule_list(catalog: &Catalog, look: Look) -> String {
@@ -31,7 +32,9 @@ pub fn explain(rule: &Rule, catalog: &Catalog, look: Look) -> String {
     for paragraph in rule.explanation.trim().split("\n\n") {
         page.gap();
         if paragraph.starts_with("```") {
-            paragraph.lines().for_each(|line| page.row(0, &look.paint(PLAIN, line)));
+            for line in paragraph.lines() {
+                page.row(0, &look.paint(PLAIN, line));
+            }
             continue;
         }
         // The source's line breaks are not the terminal's, except before a list item.
