@@ -12,6 +12,7 @@ mod gate_baseline;
 mod gate_config;
 mod gate_suppression;
 mod hostile;
+mod layers;
 mod loading;
 mod project;
 mod properties;
