@@ -1,8 +1,9 @@
 //! The constraints of a call, with those of the idiom that its name suggests: `Arc::new(x)` is `x`, and `list.push(x)`
 //! stores it.
 
-use super::graph::{BASES, Edge, Flow, Packed, SetId};
+use super::edges::{Edge, Flow};
 use super::program::Program;
+use super::sets::{BASES, Packed, SetId};
 use crate::syntax::{Kind, Node, Slot};
 
 impl<'a> Program<'a> {
@@ -62,7 +63,7 @@ impl<'a> Program<'a> {
             self.graph.flow(SetId::of(default), Flow::Same, result);
         }
         if idioms.lookups.has(name) {
-            self.look_up(receiver, call.positional().next(), result);
+            self.read_container(receiver, call.positional().next(), result);
             for default in call.positional().skip(1) {
                 self.graph.flow(SetId::of(default), Flow::Same, result);
             }

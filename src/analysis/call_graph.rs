@@ -2,7 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
-use super::binder::Argument;
+use super::binder::{Argument, Part, Signature};
+use super::invocations::Invocation;
 use super::program::Program;
 use crate::syntax::{Kind, Node, Slot};
 
@@ -11,6 +12,18 @@ impl<'a> Program<'a> {
     pub fn arguments(&self, call: Node<'a>) -> Vec<Argument<'a>> {
         let bound = self.invocations.at(call).flat_map(|invocation| self.bind_arguments(invocation));
         bound.map(|(argument, _)| argument).collect()
+    }
+
+    pub(super) fn bind_arguments(&self, invocation: Invocation) -> Vec<(Argument<'a>, Part<'a>)> {
+        let (call, target) = (self.node(invocation.call), self.node(invocation.target));
+        if call.child(Slot::Argument).is_none() {
+            return Vec::new();
+        }
+        let signature = match target.kind() {
+            Kind::Class | Kind::Impl => Signature::of_fields(&self.lineage(target)),
+            _ => Signature::of_function(target),
+        };
+        signature.bind(call, invocation.skipped.into(), invocation.filled.into())
     }
 
     /// The project's functions with a body that a call may run, in source order.

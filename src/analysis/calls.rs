@@ -1,11 +1,11 @@
 //! What the solver does when a function or a class is called: it binds the arguments, and returns the results.
 
 use super::binder::{Argument, Part, Passing, Signature};
-use super::graph::{ELEMENTS, Edge, Element, Flow, POSITIONS, Packed, RETURNED, SetId};
-use super::idioms::Forwarding;
+use super::edges::{Edge, Flow};
 use super::invocations::Invocation;
 use super::program::{Deferred, Program};
 use super::scopes;
+use super::sets::{ELEMENTS, POSITIONS, Packed, Pointee, RETURNED, SetId};
 use crate::syntax::{Kind, Node, Slot};
 
 fn constructor(class: Node) -> Option<Node> {
@@ -66,23 +66,6 @@ impl<'a> Program<'a> {
         }
     }
 
-    /// Whether an expression names a member of this enum.
-    pub(super) fn is_member_of(&self, expression: Node<'a>, enumeration: Node<'a>) -> bool {
-        self.scopes.declaration(enumeration, expression.head_name()).is_some_and(|declared| {
-            declared.kind() == Kind::Class || declared.parent().is_some_and(Node::is_enum_member)
-        })
-    }
-
-    /// The `__call__` method that a call runs, if it is an instance of the class that is called.
-    pub(super) fn called_operator(&self, call: Node<'a>, class: Node<'a>) -> Option<Node<'a>> {
-        let called = self.called_expression(call)?;
-        let names_class = called.kind() != Kind::Call && called.is_named_like_class();
-        if names_class || called.kind() == Kind::This || call.calls_base_constructor() {
-            return None;
-        }
-        self.lineage(class).into_iter().find_map(Node::call_operator)
-    }
-
     /// A class without a constructor has that of its nearest base. If no base in the project has one either, the call
     /// is also one of the bases in a library: `Mine(..)` is `Session(..)` for `class Mine(Session): pass`.
     pub(super) fn construct_through_bases(&mut self, call: Node<'a>, class: Node<'a>) {
@@ -122,18 +105,6 @@ impl<'a> Program<'a> {
         true
     }
 
-    pub(super) fn bind_arguments(&self, invocation: Invocation) -> Vec<(Argument<'a>, Part<'a>)> {
-        let (call, target) = (self.node(invocation.call), self.node(invocation.target));
-        if call.child(Slot::Argument).is_none() {
-            return Vec::new();
-        }
-        let signature = match target.kind() {
-            Kind::Class | Kind::Impl => Signature::of_fields(&self.lineage(target)),
-            _ => Signature::of_function(target),
-        };
-        signature.bind(call, invocation.skipped.into(), invocation.filled.into())
-    }
-
     fn pass_argument(&mut self, from: SetId, target: Node<'a>, passing: Passing, part: Part<'a>) {
         let to = match target.kind() {
             Kind::Declare => self.graph.field(scopes::home(target), target.name()),
@@ -165,10 +136,10 @@ impl<'a> Program<'a> {
         self.graph.flow(from, Flow::Passed, field);
     }
 
-    pub(super) fn return_step(&mut self, element: Element, call: SetId, function: SetId) {
-        match element.value {
+    pub(super) fn return_step(&mut self, pointee: Pointee, call: SetId, function: SetId) {
+        match pointee.value {
             Packed::Parameter(id) => self.return_parameter(self.node(id), self.node(call.0), self.node(function.0)),
-            _ if element.from_argument => {}
+            _ if pointee.from_argument => {}
             Packed::Text(_) | Packed::PassedText(_) if self.selectors.contains_key(&function) => {}
             Packed::Text(id) => self.graph.add(call, Packed::PassedText(id)),
             value => self.graph.add(call, value),
@@ -189,45 +160,5 @@ impl<'a> Program<'a> {
         for argument in arguments.iter().filter(|argument| argument.passing == Passing::Whole) {
             self.graph.flow(SetId::of(argument.value), Flow::Same, SetId::of(call));
         }
-    }
-
-    /// The `f` of a call that passes its other arguments on to it: `partial(f, x)`, `to_thread(f, x)`, `f.call(a, x)`.
-    pub(super) fn forwarded_function(&self, call: Node<'a>) -> Option<Node<'a>> {
-        match self.idioms.forwarding(call)? {
-            Forwarding::ToArgument => call.positional().next(),
-            Forwarding::ToReceiver => call.receiver(),
-        }
-    }
-
-    fn called_expression(&self, call: Node<'a>) -> Option<Node<'a>> {
-        self.forwarded_function(call).or_else(|| call.child(Slot::Callee))
-    }
-
-    /// Whether a call fills parameters of a function and leaves it to be run later.
-    pub(super) fn is_partial(&self, call: Node<'a>) -> bool {
-        self.idioms.partials.has(call.head_name()) && self.forwarded_function(call).is_some()
-    }
-
-    /// The calls such as `partial(f, x)` that an expression may be the result of.
-    pub(super) fn partials(&self, expression: Node<'a>) -> impl Iterator<Item = Node<'a>> {
-        self.graph.values(SetId::of(expression)).filter_map(|value| match value {
-            Packed::Partial(id) => Some(self.node(id)),
-            _ => None,
-        })
-    }
-
-    /// How many parameters of `target` are filled in `called`: 2 for `partial(partial(target, a), b)`.
-    fn filled_by_partials(&self, called: Node<'a>, target: Node<'a>) -> usize {
-        let class = target.parent().filter(|_| target.kind() == Kind::Constructor).unwrap_or(target);
-        let wraps_target = |partial: &Node<'a>| {
-            let wrapped = self.forwarded_function(*partial).map(SetId::of);
-            wrapped.is_some_and(|set| self.graph.contains(set, Packed::of(class)))
-        };
-        let own_count = |partial: Node<'a>| partial.positional().filter(|it| !it.is_keyword_spread()).skip(1).count();
-        let count = |partial: Node<'a>| {
-            let inner = self.forwarded_function(partial).into_iter().flat_map(|wrapped| self.partials(wrapped));
-            own_count(partial) + inner.filter(|&it| it != partial).filter(wraps_target).map(own_count).sum::<usize>()
-        };
-        self.partials(called).filter(wraps_target).map(count).max().unwrap_or(0)
     }
 }

@@ -1,10 +1,11 @@
 //! Turns each node of a tree into edges between points-to sets.
 
-use super::graph::{BASES, ELEMENTS, Edge, Flow, POSITIONS, Packed, RETURNED, SetId};
+use super::edges::{Edge, Flow};
 use super::library::{Libraries, Link};
 use super::program::Program;
 use super::readings::{Reading, Readings};
 use super::scopes;
+use super::sets::{BASES, ELEMENTS, POSITIONS, Packed, RETURNED, SetId};
 use crate::syntax::{Kind, Node, Slot};
 
 impl<'a> Program<'a> {
@@ -39,7 +40,7 @@ impl<'a> Program<'a> {
             Kind::Member => self.member(node),
             Kind::Index => {
                 if let Some(container) = node.child(Slot::Object) {
-                    self.look_up(container, node.child(Slot::Key), set);
+                    self.read_container(container, node.child(Slot::Key), set);
                 }
             }
             Kind::Call => self.call(node),
@@ -109,12 +110,29 @@ impl<'a> Program<'a> {
         self.connect_children(node, Slot::Each, Edge::Flow(Flow::Element, set));
         self.connect_children(node, Slot::Type, Edge::Flow(Flow::Typed, set));
         self.add_literal_types(node, set, libraries);
+        if self.has_scalar_type(node) {
+            self.graph.mark_scalar(set);
+            // A local variable may be declared again with another type, and a field may not.
+            if let (Some(class), Some(name)) =
+                (node.parent().filter(|it| it.kind() == Kind::Class), node.child(Slot::Target))
+            {
+                let field = self.graph.field(class, name.name());
+                self.graph.mark_scalar(field);
+            }
+        }
         if let Some(enumeration) = node.parent().filter(|_| node.is_enum_member()) {
             self.graph.add(set, Packed::of(enumeration));
         }
         for target in node.all(Slot::Target) {
-            self.bind(target, set, node, readings);
+            self.destructure(target, set, node, readings);
         }
+    }
+
+    /// Whether a binding or a function is annotated as `string`, `number | undefined` or the like.
+    fn has_scalar_type(&self, node: Node<'a>) -> bool {
+        let is_scalar = |part: Node| part.kind() == Kind::Or || self.idioms.scalar_types.has(part.text());
+        node.child(Slot::Type)
+            .is_some_and(|annotation| annotation.subtree().all(is_scalar) && !annotation.may_be_element_type())
     }
 
     fn choice(&mut self, node: Node<'a>, readings: &mut Readings) {
@@ -123,7 +141,7 @@ impl<'a> Program<'a> {
             self.connect_children(arm, Slot::Body, Edge::Flow(Flow::Same, SetId::of(node)));
             for &subject in &subjects {
                 for pattern in arm.all(Slot::Target) {
-                    self.bind(pattern, SetId::of(subject), arm, readings);
+                    self.destructure(pattern, SetId::of(subject), arm, readings);
                 }
             }
         }
@@ -157,7 +175,7 @@ impl<'a> Program<'a> {
             }
             return self.graph.flow(variable, Flow::Same, SetId::of(node));
         }
-        for module in self.scopes.open_modules(node) {
+        for module in self.scopes.modules_with_globs(node) {
             let variable = self.globs.look_up(&mut self.graph, module, node.name());
             self.graph.flow(variable, Flow::Same, SetId::of(node));
         }
@@ -220,6 +238,9 @@ impl<'a> Program<'a> {
         }
         self.find_selector(node, libraries);
         let returned = self.graph.field(node, RETURNED);
+        if self.has_scalar_type(node) {
+            self.graph.mark_scalar(returned);
+        }
         if let Some(annotation) = node.child(Slot::Type) {
             self.add_literal_types(annotation, returned, libraries);
         }

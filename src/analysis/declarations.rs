@@ -2,8 +2,9 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::graph::{Flow, SetId};
+use super::edges::Flow;
 use super::program::Program;
+use super::sets::SetId;
 use crate::syntax::{Kind, Node, Slot};
 
 /// Whether a declaration only gives another name to something from a module: an import, or `const { a } = require(..)`.

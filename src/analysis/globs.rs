@@ -7,8 +7,10 @@ use std::collections::BTreeMap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::graph::{BASES, Edge, Flow, Graph, Packed, SetId};
+use super::edges::{Edge, Flow};
+use super::graph::Graph;
 use super::scopes::Scopes;
+use super::sets::{BASES, Packed, SetId};
 use crate::syntax::Node;
 
 /// The field of a module for what its globs import that is no module: a library, an enum, or an exported record.

@@ -6,155 +6,17 @@ use std::collections::hash_map::Entry;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::library::Symbol;
+use super::edges::{Edge, Flow};
+use super::sets::{Packed, Pointee, SetId};
 use crate::syntax::{Kind, Node};
 
-/// Fields that no code can name.
-pub const BASES: &str = "<bases>";
-pub const RETURNED: &str = "<returned>";
-pub const ELEMENTS: &str = "<elements>";
-
-/// The names of the places in a tuple that are told apart. The others are only among its [`ELEMENTS`].
-pub const POSITIONS: [&str; 8] = ["0", "1", "2", "3", "4", "5", "6", "7"];
-
-/// Real packages take about one step a node.
+/// Real packages take two or three steps a node.
 const MAX_STEPS_PER_NODE: usize = 40;
+/// A set with this many classes, records and lists is full. `overflow` says what becomes of further ones.
+const MAX_SET_SIZE: u8 = 16;
 /// A set of up to this many values is searched from end to end. A larger one is indexed.
-const SMALL_SET: u16 = 8;
+const SMALL_SET: u8 = 8;
 const END: u32 = u32::MAX;
-
-/// Names a points-to set. A node's set has the node's id. Those of variables and fields come after all nodes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct SetId(pub u32);
-
-impl SetId {
-    pub fn of(node: Node) -> Self {
-        Self(node.id() as u32)
-    }
-}
-
-/// A value in eight bytes: nodes are given by id.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Packed {
-    Module(u32),
-    Class(u32),
-    /// A record or a list: a literal, a rest parameter, or a call such as `dict()`.
-    Data(u32),
-    Function(u32),
-    /// A literal, where it stands or under the name of a constant.
-    Text(u32),
-    /// A literal that has gone through a call or a field, or a literal type.
-    PassedText(u32),
-    Library(Symbol),
-    Foreign,
-    /// Stands for whatever a parameter is given, to show whether its function returns that.
-    Parameter(u32),
-    /// Travels with the `f` of the call `partial(f, x)`, to show that a parameter is filled already.
-    Partial(u32),
-    /// Travels with an enum's member, to show which arm of a `match` it selects.
-    Arm(u32),
-}
-
-/// A value in a points-to set.
-#[derive(Clone, Copy, Debug)]
-pub struct Element {
-    pub value: Packed,
-    /// It came from one of the function's callers, and must not be returned to the others.
-    pub from_argument: bool,
-}
-
-impl Packed {
-    pub fn of(node: Node) -> Self {
-        let id = node.id() as u32;
-        match node.kind() {
-            Kind::Module => Self::Module(id),
-            Kind::Class | Kind::Impl => Self::Class(id),
-            Kind::Record | Kind::List | Kind::Parameter | Kind::Call => Self::Data(id),
-            Kind::String | Kind::Number => Self::Text(id),
-            _ => Self::Function(id),
-        }
-    }
-
-    pub fn symbol(self) -> Option<Symbol> {
-        if let Self::Library(symbol) = self { Some(symbol) } else { None }
-    }
-
-    /// A set that is this full takes no more values of the kind. The likelier a kind leads to a use, the more.
-    fn max_set_size(self) -> u16 {
-        match self {
-            Self::Data(_) => 12,
-            Self::Class(_) => 20,
-            Self::Function(_) | Self::Foreign | Self::Parameter(_) => 96,
-            _ => 1024,
-        }
-    }
-}
-
-/// How values get from one set to another.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Flow {
-    Same,
-    /// Into a parameter or a field, or out of a function.
-    Passed,
-    /// From a type to its instances.
-    Typed,
-    /// Out of a container. A container also stands for what it holds.
-    Element,
-    /// Into a container.
-    Put,
-    /// Into a string.
-    Formatted,
-    /// Literals alone, out of a function.
-    Literal,
-}
-
-/// What is done with each value of a set. The `SetId` of a node also stands for that node.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Edge<'a> {
-    Flow(Flow, SetId),
-    /// Like `Flow::Typed`, with the name of the type's first argument.
-    Generic(&'a str, SetId),
-    Load(&'a str, SetId),
-    /// A load of something that is then called.
-    Method(&'a str, SetId),
-    /// A load that got here through a base class, a spread or a glob import.
-    Inherit(&'a str, SetId),
-    /// `super.method`, which is the base's own and never an override.
-    Super(&'a str, SetId),
-    /// The value is spread, and its element at this position is passed to the set.
-    Item(usize, SetId),
-    Store(&'a str, Flow, SetId),
-    /// The value is a record that takes the fields of the records in the set, as in `value.update(other)`.
-    Merge(SetId),
-    /// The value is a record whose fields go into this other record.
-    MergeInto(SetId),
-    /// The value is called by this node.
-    Invoke(SetId),
-    /// The value is given this call's arguments after the first, as in `partial(value, x)` or `value.call(this, x)`.
-    Forward(SetId),
-    /// The value is a function whose parameter at this position is filled from the set.
-    Fill(usize, SetId),
-    /// The value is a function whose result goes to the set.
-    Collect(SetId),
-    /// The value is returned to `call` by `function`.
-    Return {
-        call: SetId,
-        function: SetId,
-    },
-    /// The value is a base of this class, directly or not.
-    Extend(SetId),
-    /// The value is the type that this `impl` is for.
-    Implement(SetId),
-    /// The value is the enum whose members this `match` tells apart.
-    Enumerate(SetId),
-    /// The value is what `choice` matches on when `call` runs it.
-    Select {
-        call: SetId,
-        choice: SetId,
-    },
-    /// The value is what this module imports everything from.
-    Glob(SetId),
-}
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Storage {
@@ -170,16 +32,40 @@ struct Heads {
     value: u32,
     edge: u32,
     inflow: u32,
-    size: u16,
+    /// Both counts stop at 255.
+    size: u8,
+    objects: u8,
     storage: Storage,
+    /// Its type is a string, a number or the like, so that no object or function can be in it.
+    is_scalar: bool,
 }
 
-const EMPTY: Heads = Heads { value: END, edge: END, inflow: END, size: 0, storage: Storage::Temporary };
+const EMPTY: Heads =
+    Heads { value: END, edge: END, inflow: END, size: 0, objects: 0, storage: Storage::Temporary, is_scalar: false };
+
+/// Edges and values of one set that have yet to meet, by their places in the arenas. A list only grows at its head, so
+/// the rest of a list from some place on never changes.
+#[derive(Clone, Copy)]
+struct Meeting {
+    edge: u32,
+    value: u32,
+    cause: Cause,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Cause {
+    /// The edge meets this value and all older ones.
+    NewEdge,
+    /// The value meets this edge and all older ones.
+    NewValue,
+    /// Likewise, but all that is new is that the value no longer comes from arguments alone.
+    ChangedValue,
+}
 
 pub struct Graph<'a> {
     node_count: usize,
     heads: Vec<Heads>,
-    values: Vec<(Element, u32)>,
+    values: Vec<(Pointee, u32)>,
     /// The place in `values` of each value of a set that is larger than [`SMALL_SET`].
     value_index: FxHashMap<(SetId, Packed), u32>,
     edges: Vec<(Edge<'a>, u32)>,
@@ -188,8 +74,13 @@ pub struct Graph<'a> {
     /// The owner and name of each set after the nodes.
     field_names: Vec<(u32, &'a str)>,
     unique_edges: FxHashSet<(SetId, Edge<'a>)>,
-    pending: VecDeque<(u32, Element)>,
+    pending: VecDeque<Meeting>,
+    /// The objects that a full set had no room for.
+    held_back: FxHashSet<(SetId, Pointee)>,
+    /// The objects that go into a set even if it is full.
+    admitted: FxHashSet<u32>,
     steps_left: usize,
+    steps_left_at_admission: usize,
     pub cut_short: Cell<bool>,
 }
 
@@ -217,7 +108,10 @@ impl<'a> Graph<'a> {
             field_names: Vec::new(),
             unique_edges: FxHashSet::default(),
             pending: VecDeque::new(),
+            held_back: FxHashSet::default(),
+            admitted: FxHashSet::default(),
             steps_left: MAX_STEPS_PER_NODE * (node_count + 10_000),
+            steps_left_at_admission: 0,
             cut_short: false.into(),
         }
     }
@@ -251,6 +145,10 @@ impl<'a> Graph<'a> {
         self.heads[set.0 as usize].storage = Storage::Parameter;
     }
 
+    pub fn mark_scalar(&mut self, set: SetId) {
+        self.heads[set.0 as usize].is_scalar = true;
+    }
+
     pub fn is_parameter(&self, set: SetId) -> bool {
         self.heads[set.0 as usize].storage == Storage::Parameter
     }
@@ -265,8 +163,18 @@ impl<'a> Graph<'a> {
         Some(self.field_names[index]).filter(|&(owner, _)| owner != END)
     }
 
+    /// Each variable and field, with the id of its owner and its name.
+    pub fn all_fields(&self) -> impl Iterator<Item = (SetId, u32, &'a str)> {
+        let named = (self.node_count as u32..).zip(&self.field_names).filter(|(_, (owner, _))| *owner != END);
+        named.map(|(set, &(owner, name))| (SetId(set), owner, name))
+    }
+
+    pub fn edges(&self, set: SetId) -> impl Iterator<Item = Edge<'a>> {
+        walk(&self.edges, self.heads[set.0 as usize].edge).map(|(_, edge)| edge)
+    }
+
     pub fn values(&self, set: SetId) -> impl Iterator<Item = Packed> {
-        walk(&self.values, self.heads[set.0 as usize].value).map(|(_, element)| element.value)
+        walk(&self.values, self.heads[set.0 as usize].value).map(|(_, pointee)| pointee.value)
     }
 
     pub fn contains(&self, set: SetId, value: Packed) -> bool {
@@ -278,7 +186,7 @@ impl<'a> Graph<'a> {
         if heads.size > SMALL_SET {
             return self.value_index.get(&(set, value)).copied();
         }
-        walk(&self.values, heads.value).find(|(_, element)| element.value == value).map(|(index, _)| index)
+        walk(&self.values, heads.value).find(|(_, pointee)| pointee.value == value).map(|(index, _)| index)
     }
 
     pub fn inflows(&self, set: SetId) -> impl Iterator<Item = (Flow, SetId)> {
@@ -286,41 +194,80 @@ impl<'a> Graph<'a> {
     }
 
     pub fn add(&mut self, set: SetId, value: Packed) {
-        self.insert(set, Element { value, from_argument: false });
+        self.insert(set, Pointee { value, from_argument: false });
     }
 
-    pub fn insert(&mut self, set: SetId, Element { value, from_argument }: Element) {
+    pub fn insert(&mut self, set: SetId, Pointee { value, from_argument }: Pointee) {
         let heads = self.heads[set.0 as usize];
         let lasts = heads.storage == Storage::Lasting;
-        if lasts && matches!(value, Packed::Parameter(_)) {
-            return;
+        match value {
+            Packed::Parameter(_) if lasts => return,
+            Packed::Class(_) | Packed::Data(_) | Packed::Function(_) if heads.is_scalar => return,
+            _ => {}
         }
-        let element = Element { value, from_argument: from_argument && !lasts };
-        match self.find(set, value) {
+        let pointee = Pointee { value, from_argument: from_argument && !lasts };
+        let (index, cause) = match self.find(set, value) {
             Some(index) => {
                 let known = &mut self.values[index as usize].0;
-                if element.from_argument || !known.from_argument {
+                if pointee.from_argument || !known.from_argument {
                     return;
                 }
-                *known = element;
+                *known = pointee;
+                (index, Cause::ChangedValue)
             }
-            None if heads.size >= value.max_set_size() => {
-                *self.cut_short.get_mut() |= matches!(value, Packed::Module(_) | Packed::Library(_));
-                return;
+            None => {
+                if let Some(id) = value.object()
+                    && self.is_full(set)
+                    && !self.admitted.contains(&id)
+                {
+                    self.held_back.insert((set, pointee));
+                    return;
+                }
+                (self.append(set, pointee), Cause::NewValue)
             }
-            None => self.append(set, element),
+        };
+        if heads.edge != END {
+            self.pending.push_back(Meeting { edge: heads.edge, value: index, cause });
         }
-        self.pending.extend(walk(&self.edges, heads.edge).map(|(edge, _)| (edge, element)));
     }
 
-    fn append(&mut self, set: SetId, element: Element) {
+    fn append(&mut self, set: SetId, pointee: Pointee) -> u32 {
         let heads = &mut self.heads[set.0 as usize];
-        link(&mut self.values, &mut heads.value, element);
+        link(&mut self.values, &mut heads.value, pointee);
         heads.size = heads.size.saturating_add(1);
+        if pointee.value.object().is_some() {
+            heads.objects = heads.objects.saturating_add(1);
+        }
         if heads.size == SMALL_SET + 1 {
             self.value_index.extend(walk(&self.values, heads.value).map(|(index, known)| ((set, known.value), index)));
         } else if heads.size > SMALL_SET {
-            self.value_index.insert((set, element.value), heads.value);
+            self.value_index.insert((set, pointee.value), heads.value);
+        }
+        heads.value
+    }
+
+    pub fn is_full(&self, set: SetId) -> bool {
+        self.heads[set.0 as usize].objects >= MAX_SET_SIZE
+    }
+
+    pub fn full_sets(&self) -> impl Iterator<Item = SetId> {
+        (0..self.heads.len() as u32).map(SetId).filter(|&set| self.is_full(set))
+    }
+
+    /// Whether objects are held back, and anything has happened since [`Self::admit`] last looked at them.
+    pub fn may_admit(&self) -> bool {
+        !self.held_back.is_empty() && self.steps_left != self.steps_left_at_admission
+    }
+
+    /// Lets some of the objects that were held back into their sets, and into every set that they get to from now on.
+    pub fn admit(&mut self, is_relevant: impl Fn(u32) -> bool) {
+        let is_admitted = |(_, pointee): &(SetId, Pointee)| pointee.value.object().is_some_and(&is_relevant);
+        let mut admitted: Vec<_> = self.held_back.extract_if(is_admitted).collect();
+        admitted.sort_unstable();
+        self.steps_left_at_admission = self.steps_left;
+        for (set, pointee) in admitted {
+            self.admitted.extend(pointee.value.object());
+            self.insert(set, pointee);
         }
     }
 
@@ -335,7 +282,9 @@ impl<'a> Graph<'a> {
         }
         let heads = &mut self.heads[from.0 as usize];
         link(&mut self.edges, &mut heads.edge, edge);
-        self.pending.extend(walk(&self.values, heads.value).map(|(_, value)| (heads.edge, value)));
+        if heads.value != END {
+            self.pending.push_back(Meeting { edge: heads.edge, value: heads.value, cause: Cause::NewEdge });
+        }
     }
 
     /// For an edge that may come up again, as it does along bases that form a cycle.
@@ -354,13 +303,28 @@ impl<'a> Graph<'a> {
     }
 
     /// An edge and a value that have not met yet.
-    pub fn next_step(&mut self) -> Option<(Edge<'a>, Element)> {
-        if self.pending.len() > self.steps_left {
-            self.cut_short.set(true);
-            self.pending.truncate(self.steps_left);
+    pub fn next_step(&mut self) -> Option<(Edge<'a>, Pointee)> {
+        loop {
+            let meeting = self.pending.front_mut()?;
+            if self.steps_left == 0 {
+                self.cut_short.set(true);
+                self.pending.clear();
+                return None;
+            }
+            self.steps_left -= 1;
+            let (edge, next_edge) = self.edges[meeting.edge as usize];
+            let (pointee, next_value) = self.values[meeting.value as usize];
+            let cause = meeting.cause;
+            match cause {
+                Cause::NewEdge if next_value != END => meeting.value = next_value,
+                Cause::NewValue | Cause::ChangedValue if next_edge != END => meeting.edge = next_edge,
+                _ => {
+                    self.pending.pop_front();
+                }
+            }
+            if cause != Cause::ChangedValue || matches!(edge, Edge::Flow(..) | Edge::Return { .. }) {
+                return Some((edge, pointee));
+            }
         }
-        let (edge, value) = self.pending.pop_front()?;
-        self.steps_left -= 1;
-        Some((self.edges[edge as usize].0, value))
     }
 }

@@ -1,8 +1,9 @@
 //! Which variable or field holds a value.
 
-use super::graph::{ELEMENTS, Flow, SetId};
+use super::edges::Flow;
 use super::options::Setting;
 use super::program::Program;
+use super::sets::{ELEMENTS, SetId};
 use crate::syntax::{Kind, Node};
 
 /// A variable or a field.
@@ -14,10 +15,21 @@ pub struct Holder<'a> {
     pub owner: Node<'a>,
 }
 
+impl Holder<'_> {
+    /// Whether it only names or describes what something else holds: an import, a parameter, or a field of a type that
+    /// is spelled out in an annotation.
+    fn is_alias(self) -> bool {
+        let mut around = self.declared.upward().take_while(|&outer| outer != self.owner);
+        self.declared.is_in_import() || around.any(|outer| outer.kind() == Kind::Parameter) || self.owner.is_in_type()
+    }
+}
+
 impl<'a> Program<'a> {
     /// The variables and fields that own the container that a node is, seen through aliases and parameters.
+    ///
+    /// With `carts = {}` and `def save(table): table[key] = 1`, the call `save(carts)` makes `carts` the holder of `table`.
     pub fn holders(&self, node: Node<'a>) -> Vec<Holder<'a>> {
-        let mut found: Vec<(Holder, bool)> = Vec::new();
+        let (mut lasting, mut last_local) = (Vec::new(), None);
         let follows = |flow| matches!(flow, Flow::Same | Flow::Passed | Flow::Element);
         self.walk_back(SetId::of(node), follows, |set| {
             if self.graph.is_node(set) && self.idioms.copies.has_method(self.node(set.0)) {
@@ -26,28 +38,21 @@ impl<'a> Program<'a> {
             let Some(holder) = self.holder(set) else {
                 return self.graph.field_name(set).is_none_or(|(_, name)| name != ELEMENTS);
             };
-            let binding = holder.declared.statement();
-            let is_alias = holder.owner.kind() == Kind::Record
-                || holder.declared.is_in_import()
-                || holder
-                    .declared
-                    .upward()
-                    .take_while(|&outer| outer != holder.owner)
-                    .any(|outer| outer.kind() == Kind::Parameter);
-            // A type that is spelled out in an annotation only describes the holder.
-            let is_alias = is_alias || holder.owner.is_in_type();
-            let lasts = holder.owner.kind() == Kind::Module || holder.owner.kind().is_class();
-            if !is_alias && (lasts || binding.kind() == Kind::Binding) || holder.owner.kind() == Kind::Record {
-                found.push((holder, lasts));
+            let owner = holder.owner.kind();
+            if owner != Kind::Record && holder.is_alias() {
+                return true;
             }
-            is_alias || !lasts
+            if owner == Kind::Module || owner.is_class() {
+                lasting.push(holder);
+                return false;
+            }
+            if owner == Kind::Record || holder.declared.statement().kind() == Kind::Binding {
+                last_local = Some(holder);
+            }
+            true
         });
-        let lasting: Vec<_> = found.iter().filter(|(_, lasts)| *lasts).map(|(holder, _)| *holder).collect();
-        if !lasting.is_empty() {
-            return lasting;
-        }
         // Of a chain of local variables, the last is where the container was made.
-        found.last().map(|(holder, _)| *holder).into_iter().collect()
+        if lasting.is_empty() { Vec::from_iter(last_local) } else { lasting }
     }
 
     /// The variable or the fields that a name or a member stands for itself.

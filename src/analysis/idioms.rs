@@ -68,6 +68,7 @@ pub struct Idioms {
     pub membership: Names,
     pub presence_tests: Names,
     pub absence_tests: Names,
+    pub scalar_types: Names,
     pub map_types: Names,
     pub union_types: Names,
     pub method_keys: Names,

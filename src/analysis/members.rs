@@ -1,12 +1,36 @@
 //! What the solver does when one of the project's objects meets an edge: loads, stores and inheritance.
 
-use super::graph::{BASES, ELEMENTS, Edge, Flow, POSITIONS, Packed, SetId};
+use super::edges::{Edge, Flow};
 use super::program::Program;
+use super::sets::{BASES, ELEMENTS, POSITIONS, Packed, SetId};
 use crate::syntax::{Kind, Node, Slot};
 
 /// Whether an object has fields that any code may add to.
 pub fn is_record(object: Node) -> bool {
     matches!(object.kind(), Kind::Record | Kind::Call) || object.is_keyword_spread()
+}
+
+/// Whether an object is written to be filled, as `[]`, `[...a, b]` and `{}` are. It is then no tuple or message.
+pub fn is_collection(object: Node) -> bool {
+    match object.kind() {
+        Kind::List => object.children().next().is_none() || object.children().any(|item| item.kind() == Kind::Spread),
+        Kind::Record => object.children().all(|item| item.kind() == Kind::Entry && item.name().is_empty()),
+        kind => matches!(kind, Kind::Parameter | Kind::Call),
+    }
+}
+
+/// Whether `push` or `set` may be meant for an object. A variable holds both its container and what was put into that,
+/// so after `list.push(a)`, the call `list.push(b)` meets `a` too.
+pub fn takes_elements(object: Node) -> bool {
+    is_collection(object) || object.kind() == Kind::List && object.slot() == Slot::Value
+}
+
+/// Whether a record is written to be looked up in: `handlers = {..}`, or `{..}[name]`.
+fn is_table(object: Node) -> bool {
+    let is_given_a_name = object
+        .parent_as(Slot::Value)
+        .is_some_and(|outer| matches!(outer.kind(), Kind::Binding | Kind::Assign | Kind::Cast));
+    object.kind() == Kind::Record && (is_given_a_name || object.slot() == Slot::Object)
 }
 
 impl<'a> Program<'a> {
@@ -21,10 +45,15 @@ impl<'a> Program<'a> {
                 self.graph.flow(field, Flow::Same, to);
             }
             Edge::Load(name, to) | Edge::Method(name, to) | Edge::Inherit(name, to) => self.load(object, name, to),
+            Edge::LoadAny(to) if is_table(object) => {
+                for entry in object.all(Slot::Item).filter(|item| !item.name().is_empty()) {
+                    let field = self.graph.field(object, entry.name());
+                    self.graph.flow(field, Flow::Table, to);
+                }
+            }
             Edge::Super(name, to) => self.load_from_base(object, name, to),
             Edge::Generic(_, to) => self.graph.add(to, Packed::of(object)),
-            // An instance is no container, though its class stands for containers of it.
-            Edge::Store(ELEMENTS, ..) if object.kind().is_class() => {}
+            Edge::Store(ELEMENTS, ..) if !takes_elements(object) => {}
             Edge::Store(name, flow, from) => {
                 if object.kind() == Kind::Module {
                     self.globs.add_definer(object, name);
@@ -53,7 +82,9 @@ impl<'a> Program<'a> {
             }
             // A class may declare a field again, and leave it to its base to fill.
             Some(declared) if declared.kind() != Kind::Declare || !object.kind().is_class() => {}
-            _ => self.graph.connect_once(bases, Edge::Inherit(name, to)),
+            _ if object.kind().is_class() => self.graph.connect_once(bases, Edge::Inherit(name, to)),
+            // A record may spread hundreds of others, which are asked once and not for each load.
+            _ => self.graph.connect_once(bases, Edge::Inherit(name, field)),
         }
     }
 

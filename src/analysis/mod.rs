@@ -7,10 +7,12 @@
 mod binder;
 mod call_constraints;
 mod call_graph;
+mod callees;
 mod calls;
 mod constants;
 mod constraints;
 mod declarations;
+mod edges;
 mod globs;
 mod graph;
 mod guard;
@@ -20,11 +22,14 @@ mod invocations;
 mod library;
 mod members;
 mod options;
+mod overflow;
 mod patterns;
 mod program;
 mod reach;
 mod readings;
 mod scopes;
+mod selectors;
+mod sets;
 mod solver;
 #[cfg(test)]
 pub mod testing;

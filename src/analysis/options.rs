@@ -6,9 +6,10 @@
 //! partial(connect, c=3)(**options)      has the options a, b and c
 //! ```
 
-use super::graph::{ELEMENTS, Flow, SetId};
+use super::edges::Flow;
 use super::members::is_record;
 use super::program::Program;
+use super::sets::{ELEMENTS, SetId};
 use crate::syntax::{Kind, Node, Slot};
 
 /// One way in which an option gets its value.
@@ -74,7 +75,11 @@ impl<'a> Program<'a> {
     }
 
     fn fields_in(&self, set: SetId, name: &str) -> Vec<Setting<'a>> {
-        let records = self.objects_in(set).flat_map(|object| self.lineage(object)).filter(|object| is_record(*object));
+        let records = self
+            .all_objects_in(set)
+            .into_iter()
+            .flat_map(|object| self.lineage(object))
+            .filter(|object| is_record(*object));
         let fields = records.filter_map(|record| self.graph.find_field(record, name));
         fields.flat_map(|field| self.settings_of(field)).collect()
     }

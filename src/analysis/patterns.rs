@@ -1,14 +1,15 @@
 //! The constraints of patterns, assignments and containers: where a value is stored, and how it is taken out.
 
-use super::graph::{ELEMENTS, Edge, Flow, POSITIONS, SetId};
+use super::edges::{Edge, Flow};
 use super::program::Program;
 use super::readings::{Reading, Readings};
 use super::scopes;
+use super::sets::{ELEMENTS, POSITIONS, SetId};
 use crate::syntax::{Kind, Node, Slot};
 
 impl<'a> Program<'a> {
     /// `owner` is the binding, parameter, assignment or arm that the whole pattern belongs to.
-    pub(super) fn bind(&mut self, target: Node<'a>, from: SetId, owner: Node<'a>, readings: &mut Readings) {
+    pub(super) fn destructure(&mut self, target: Node<'a>, from: SetId, owner: Node<'a>, readings: &mut Readings) {
         let set = SetId::of(target);
         match target.kind() {
             Kind::Declare => {
@@ -22,20 +23,20 @@ impl<'a> Program<'a> {
             Kind::Binding => self.graph.flow(from, Flow::Same, set),
             Kind::Or => {
                 for case in target.children() {
-                    self.bind(case, from, owner, readings);
+                    self.destructure(case, from, owner, readings);
                 }
             }
             Kind::List | Kind::Call | Kind::Record => {
                 readings.set(target, Reading::Pattern);
                 self.graph.flow(from, Flow::Same, set);
                 self.connect_children(target, Slot::Callee, Edge::Flow(Flow::Typed, set));
-                self.take_apart(target, owner, readings);
+                self.destructure_parts(target, owner, readings);
             }
             _ => {}
         }
     }
 
-    fn take_apart(&mut self, pattern: Node<'a>, owner: Node<'a>, readings: &mut Readings) {
+    fn destructure_parts(&mut self, pattern: Node<'a>, owner: Node<'a>, readings: &mut Readings) {
         let whole = SetId::of(pattern);
         let parts: Vec<_> = pattern.children().filter(|part| part.slot() != Slot::Callee).collect();
         for (position, &part) in parts.iter().enumerate() {
@@ -57,7 +58,7 @@ impl<'a> Program<'a> {
                     self.graph.flow(source, Flow::Same, piece);
                 }
             }
-            self.bind(part.child(Slot::Target).filter(|_| is_entry).unwrap_or(part), piece, owner, readings);
+            self.destructure(part.child(Slot::Target).filter(|_| is_entry).unwrap_or(part), piece, owner, readings);
         }
     }
 
@@ -88,9 +89,11 @@ impl<'a> Program<'a> {
     }
 
     /// `container[key]`, or a method that amounts to it.
-    pub(super) fn look_up(&mut self, container: Node<'a>, key: Option<Node<'a>>, result: SetId) {
+    pub(super) fn read_container(&mut self, container: Node<'a>, key: Option<Node<'a>>, result: SetId) {
         if let Some(key) = key.filter(|key| matches!(key.kind(), Kind::String | Kind::Number)) {
             self.graph.connect(SetId::of(container), Edge::Load(key.name(), result));
+        } else {
+            self.graph.connect(SetId::of(container), Edge::LoadAny(result));
         }
         self.graph.flow(SetId::of(container), Flow::Element, result);
     }

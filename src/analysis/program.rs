@@ -1,15 +1,17 @@
 //! The solved program, and the plainest questions about it: what may this node be?
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::edges::Edge;
 use super::globs::Globs;
-use super::graph::{BASES, Edge, Graph, Packed, RETURNED, SetId};
+use super::graph::Graph;
 use super::idioms::Idioms;
 use super::invocations::Invocations;
 use super::library::Symbol;
 use super::scopes::Scopes;
+use super::sets::{BASES, Packed, RETURNED, SetId};
 use crate::syntax::{Kind, Node, Slot};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,6 +36,9 @@ pub(super) enum Deferred<'a> {
     Selection { call: Node<'a>, choice: Node<'a>, subject: Node<'a> },
 }
 
+/// How many sets all the long backward walks together may visit. Real packages need less than one a node.
+const MAX_VISITS_PER_NODE: usize = 100;
+
 /// For each node, the nodes that refer to it in some way. It is built when it is first needed.
 pub(super) type Index<'a> = OnceCell<FxHashMap<Node<'a>, Vec<Node<'a>>>>;
 
@@ -54,6 +59,7 @@ pub struct Program<'a> {
     pub(super) deferred: Vec<Deferred<'a>>,
     /// For a function that maps the members of an enum to strings, its `match`.
     pub(super) selectors: FxHashMap<SetId, Node<'a>>,
+    pub(super) visits_left: Cell<usize>,
     pub(super) references: Index<'a>,
     pub(super) callers: Index<'a>,
     pub(super) uses: Index<'a>,
@@ -62,17 +68,19 @@ pub struct Program<'a> {
 impl<'a> Program<'a> {
     /// A program whose sets are all empty.
     pub(super) fn unsolved(roots: Vec<Node<'a>>, idioms: &'a Idioms) -> Self {
+        let node_count = roots.last().map_or(0, |last| last.ids().end);
         Self {
             first_ids: roots.iter().map(|root| root.id() as u32).collect(),
             calls: Vec::new(),
             idioms,
             scopes: Scopes::new(&roots),
             globs: Globs::default(),
-            graph: Graph::new(roots.last().map_or(0, |last| last.ids().end)),
+            graph: Graph::new(node_count),
             invocations: Invocations::default(),
             written_through: FxHashMap::default(),
             deferred: Vec::new(),
             selectors: FxHashMap::default(),
+            visits_left: Cell::new(MAX_VISITS_PER_NODE * (node_count + 10_000)),
             references: OnceCell::new(),
             callers: OnceCell::new(),
             uses: OnceCell::new(),

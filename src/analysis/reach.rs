@@ -21,14 +21,13 @@ impl<'a> Reach<'a> {
 }
 
 impl<'a> Program<'a> {
-    /// The expressions that name a function or a class, imports and annotations aside.
+    /// The expressions that name a function or a class, imports and annotations aside. Unlike [`Self::callers`],
+    /// they include the `f` of `app.use(f)`, which no code in sight calls.
     pub fn references(&self, definition: Node<'a>) -> &[Node<'a>] {
         let all = self.references.get_or_init(|| {
             let mut all = FxHashMap::<Node, Vec<Node>>::default();
-            let names = self.nodes();
-            for name in
-                names.filter(|node| matches!(node.kind(), Kind::Name | Kind::Member | Kind::Index | Kind::Super))
-            {
+            let is_name = |node: &Node| matches!(node.kind(), Kind::Name | Kind::Member | Kind::Index | Kind::Super);
+            for name in self.nodes().filter(is_name) {
                 for value in self.values(name) {
                     let named = match value {
                         Value::Function(function) => function,
@@ -45,7 +44,7 @@ impl<'a> Program<'a> {
         all.get(&definition).map_or(&[], Vec::as_slice)
     }
 
-    /// Everything that reaches one of `targets` through at most `depth` calls.
+    /// Everything that reaches one of `targets` through at most `depth` calls, which may be `usize::MAX`.
     pub fn reaching(&self, targets: impl IntoIterator<Item = Node<'a>>, depth: usize) -> Reach<'a> {
         let mut round: Vec<_> = targets.into_iter().map(|target| (target, target)).collect();
         let (mut reach, mut seen) = (Reach::default(), FxHashSet::default());
@@ -65,17 +64,23 @@ impl<'a> Program<'a> {
                     next.extend(callers.filter(leads_there).map(|&caller| (caller, target)));
                 }
             }
+            if next.is_empty() {
+                break;
+            }
             round = next;
         }
         reach
     }
 
-    /// The functions that `starts` are or name, and those that these call through at most `depth` calls.
+    /// The functions that `starts` are or name, and those that these call through at most `depth` calls, which may be `usize::MAX`.
     pub fn reached_from(&self, starts: impl IntoIterator<Item = Node<'a>>, depth: usize) -> FxHashSet<Node<'a>> {
         let (mut round, mut seen): (Vec<_>, _) = (starts.into_iter().collect(), FxHashSet::default());
         for _ in 0..=depth {
             let named = round.iter().flat_map(|code| code.subtree()).flat_map(|node| self.functions(node));
             round = named.filter(|function| seen.insert(*function)).collect();
+            if round.is_empty() {
+                break;
+            }
         }
         seen
     }

@@ -9,7 +9,7 @@ pub struct Scopes<'a> {
     /// The first declaration of each name in each scope, by the scope's id.
     declared: FxHashMap<(u32, &'a str), Node<'a>>,
     /// Modules with a glob import.
-    open: FxHashSet<Node<'a>>,
+    with_globs: FxHashSet<Node<'a>>,
 }
 
 /// Whether the node introduces its name.
@@ -48,7 +48,7 @@ impl<'a> Scopes<'a> {
             if declares(node) {
                 scopes.declared.entry((home(node).id() as u32, node.name())).or_insert(node);
             } else if node.kind() == Kind::Glob {
-                scopes.open.insert(module_of(node));
+                scopes.with_globs.insert(module_of(node));
             }
         }
         scopes
@@ -68,8 +68,13 @@ impl<'a> Scopes<'a> {
             let visible =
                 matches!(kind, Kind::Arm | Kind::Catch) || is_scope(kind) && !(in_function && kind.is_class());
             in_function |= kind.is_function();
-            let declared = (visible || kind.is_class()).then(|| self.declaration(scope, name)).flatten();
-            let Some(declared) = declared.filter(|it| visible || it.is_type_parameter()) else { continue };
+            if !visible && !kind.is_class() {
+                continue;
+            }
+            let Some(declared) = self.declaration(scope, name).filter(|it| visible || it.is_type_parameter()) else {
+                continue;
+            };
+            // The `config` of Rust's `config::load()` is a module, even beside a variable `config`.
             if node.kind() != Kind::Root || kind == Kind::Module || declared.is_in_import() {
                 return Some((scope, declared));
             }
@@ -78,7 +83,7 @@ impl<'a> Scopes<'a> {
     }
 
     /// The modules around a node whose glob imports may supply a name that nothing declares.
-    pub fn open_modules(&self, node: Node<'a>) -> impl Iterator<Item = Node<'a>> {
-        node.upward().filter(|outer| outer.kind() == Kind::Module && self.open.contains(outer))
+    pub fn modules_with_globs(&self, node: Node<'a>) -> impl Iterator<Item = Node<'a>> {
+        node.upward().filter(|outer| outer.kind() == Kind::Module && self.with_globs.contains(outer))
     }
 }

@@ -1,9 +1,11 @@
 //! Moves values along the edges of the constraint graph until nothing changes.
 
-use super::graph::{ELEMENTS, Edge, Element, Flow, Packed, SetId};
+use super::edges::{Edge, Flow};
 use super::idioms::Idioms;
 use super::library::{Callback, Libraries, Link, Symbol};
+use super::members::{is_collection, takes_elements};
 use super::program::{Deferred, Program};
+use super::sets::{ELEMENTS, Packed, Pointee, SetId};
 use crate::syntax::{Kind, Node, Slot};
 
 impl<'a> Program<'a> {
@@ -27,15 +29,18 @@ impl<'a> Program<'a> {
         self.references.take();
         self.callers.take();
         loop {
-            while let Some((edge, element)) = self.graph.next_step() {
-                self.step(edge, element, libraries);
+            while let Some((edge, pointee)) = self.graph.next_step() {
+                self.step(edge, pointee, libraries);
             }
             self.globs.resolve(&mut self.graph, &self.scopes);
             if self.graph.has_steps() {
                 continue;
             }
             if self.deferred.is_empty() {
-                return;
+                self.admit_relevant_objects();
+                if !self.graph.has_steps() {
+                    return;
+                }
             }
             for work in std::mem::take(&mut self.deferred) {
                 match work {
@@ -46,15 +51,15 @@ impl<'a> Program<'a> {
         }
     }
 
-    fn step(&mut self, edge: Edge<'a>, element: Element, libraries: &mut impl Libraries) {
-        match (edge, element.value) {
+    fn step(&mut self, edge: Edge<'a>, pointee: Pointee, libraries: &mut impl Libraries) {
+        match (edge, pointee.value) {
             (Edge::Flow(Flow::Passed | Flow::Put, _), Packed::Library(symbol)) if !libraries.is_passed(symbol) => {}
             (Edge::Flow(Flow::Typed, _), Packed::Library(symbol)) => self.library_step(edge, symbol, libraries),
-            (Edge::Flow(flow, to), _) => self.pass(element, flow, to),
-            (Edge::Return { call, function }, _) => self.return_step(element, call, function),
+            (Edge::Flow(flow, to), _) => self.pass(pointee, flow, to),
+            (Edge::Return { call, function }, _) => self.return_step(pointee, call, function),
             (Edge::Item(position, to), Packed::Data(id)) => self.load_item(self.node(id), position, to),
             // A container also stands for what it holds.
-            (Edge::Item(_, to), _) => self.step(Edge::Flow(Flow::Passed, to), element, libraries),
+            (Edge::Item(_, to), _) => self.step(Edge::Flow(Flow::Passed, to), pointee, libraries),
             (Edge::Glob(module), Packed::Module(id)) => self.globs.add_import(self.node(module.0), self.node(id)),
             (Edge::Glob(module), object @ (Packed::Library(_) | Packed::Class(_) | Packed::Data(_))) => {
                 let module = self.node(module.0);
@@ -62,7 +67,7 @@ impl<'a> Program<'a> {
             }
             (Edge::Select { call, choice }, Packed::Arm(id)) => self.select_arm(call, choice, self.node(id)),
             // `Method::Set(x)` selects the arm that `Method::Set` does.
-            (Edge::Invoke(call), Packed::Arm(_)) => self.graph.add(call, element.value),
+            (Edge::Invoke(call), Packed::Arm(_)) => self.graph.add(call, pointee.value),
             (Edge::Load(_, to) | Edge::Method(_, to) | Edge::Super(_, to) | Edge::Invoke(to), Packed::Foreign) => {
                 self.graph.add(to, Packed::Foreign);
             }
@@ -77,24 +82,35 @@ impl<'a> Program<'a> {
         }
     }
 
-    fn pass(&mut self, element: Element, flow: Flow, to: SetId) {
-        let value = match (flow, element.value) {
-            (Flow::Formatted, Packed::Library(_) | Packed::Parameter(_)) => element.value,
-            (Flow::Passed | Flow::Literal, Packed::Text(id) | Packed::PassedText(id)) => Packed::PassedText(id),
+    fn pass(&mut self, pointee: Pointee, flow: Flow, to: SetId) {
+        let value = match (flow, pointee.value) {
+            (Flow::Formatted, Packed::Library(_) | Packed::Parameter(_)) => pointee.value,
+            (Flow::Table, Packed::Function(_)) => pointee.value,
+            (Flow::Passed | Flow::Literal | Flow::Table, Packed::Text(id) | Packed::PassedText(id)) => {
+                Packed::PassedText(id)
+            }
             // In `type Method = "ping"; let m: Method`, the string is a value of `m`.
-            (Flow::Typed, Packed::PassedText(id)) if self.node(id).literal_type().is_some() => element.value,
-            (Flow::Formatted | Flow::Literal, _)
+            (Flow::Typed, Packed::PassedText(id)) if self.node(id).literal_type().is_some() => pointee.value,
+            (Flow::Formatted | Flow::Literal | Flow::Table, _)
             | (Flow::Passed | Flow::Typed, Packed::Parameter(_))
             | (Flow::Typed | Flow::Put, Packed::Text(_) | Packed::PassedText(_)) => return,
             (Flow::Element, Packed::Data(id)) => {
-                let elements = self.graph.field(self.node(id), ELEMENTS);
+                let container = self.node(id);
+                if !takes_elements(container) && self.graph.find_field(container, ELEMENTS).is_none() {
+                    return self.graph.insert(to, pointee);
+                }
+                let elements = self.graph.field(container, ELEMENTS);
                 self.graph.flow(elements, Flow::Same, to);
-                element.value
+                // Anything else may itself be an element, which stands in for its container.
+                if container.kind() != Kind::Record && is_collection(container) {
+                    return;
+                }
+                pointee.value
             }
-            _ => element.value,
+            _ => pointee.value,
         };
-        let from_argument = if flow == Flow::Passed { self.graph.is_parameter(to) } else { element.from_argument };
-        self.graph.insert(to, Element { value, from_argument });
+        let from_argument = if flow == Flow::Passed { self.graph.is_parameter(to) } else { pointee.from_argument };
+        self.graph.insert(to, Pointee { value, from_argument });
     }
 
     fn library_step(&mut self, edge: Edge<'a>, symbol: Symbol, libraries: &mut impl Libraries) {

@@ -123,9 +123,10 @@ impl Example {
         let place = place.to_string();
         let (path, line) = place.split_once(':').unwrap_or((&self.files[0].0, &place));
         let (_, root) = self.files.iter().find(|(known, _)| known == path).expect("no such file");
-        let on_line = || root.subtree().skip(1).filter(|node| line_of(*node).to_string() == line);
-        let spelled = on_line().find(|node| node.text() == text && node.children().all(|child| child.text() != text));
-        let named = on_line().find(|node| is_definition(*node) && node.name() == text);
+        let is_on_line = |node: &Node| line_of(*node).to_string() == line;
+        let is_spelled = |node: &Node| node.text() == text && node.children().all(|child| child.text() != text);
+        let spelled = root.subtree().skip(1).filter(is_spelled).find(is_on_line);
+        let named = root.subtree().filter(|node| is_definition(*node) && node.name() == text).find(is_on_line);
         named.or(spelled).unwrap_or_else(|| panic!("no `{text}` at {place}"))
     }
 

@@ -4,64 +4,91 @@ use std::collections::VecDeque;
 
 use rustc_hash::FxHashSet;
 
-use super::graph::{Flow, Packed, RETURNED, SetId};
+use super::edges::Flow;
 use super::library::Symbol;
 use super::program::Program;
+use super::sets::{Packed, RETURNED, SetId};
 use crate::syntax::{Kind, Node};
 
-/// How many sets one question may visit.
-const MAX_VISITS: usize = 300;
+/// How many edges a walk may follow before it draws on the budget of the whole program.
+const FREE_VISITS: usize = 300;
+
+/// Whether a value comes out of a flow as it went in.
+pub fn keeps_value(flow: Flow) -> bool {
+    matches!(flow, Flow::Same | Flow::Passed)
+}
 
 impl<'a> Program<'a> {
     /// Visits `start` and the sets that flow into it. `visit` says whether to go on past a set.
     pub(super) fn walk_back(&self, start: SetId, follows: impl Fn(Flow) -> bool, mut visit: impl FnMut(SetId) -> bool) {
         let (mut queue, mut seen) = (vec![start], FxHashSet::from_iter([start]));
         let mut next = 0;
-        while let Some(&set) = queue.get(next).filter(|_| next < MAX_VISITS) {
-            if visit(set) {
-                let sources = self.graph.inflows(set).take(MAX_VISITS).filter(|&(flow, _)| follows(flow));
-                queue.extend(sources.map(|(_, source)| source).filter(|&source| seen.insert(source)));
-            }
+        let mut visits = 0;
+        while let Some(&set) = queue.get(next) {
             next += 1;
+            if !visit(set) {
+                continue;
+            }
+            for (flow, source) in self.graph.inflows(set) {
+                if !self.may_visit(&mut visits) {
+                    return;
+                }
+                if follows(flow) && seen.insert(source) {
+                    queue.push(source);
+                }
+            }
         }
-        self.note_bound(next < queue.len());
     }
 
-    fn nodes_behind(&self, node: Node<'a>, follows: impl Fn(Flow) -> bool) -> Vec<(Node<'a>, bool)> {
+    /// Counts one more visit of a walk. False, and noted as a bound, if the budget is spent.
+    fn may_visit(&self, visits: &mut usize) -> bool {
+        *visits += 1;
+        if *visits <= FREE_VISITS {
+            return true;
+        }
+        let left = self.visits_left.get();
+        self.visits_left.set(left.saturating_sub(1));
+        self.note_bound(left == 0);
+        left > 0
+    }
+
+    /// The node, and the expressions and annotations whose value it may have: for the last name of
+    /// `a = 1; b = a; use(b)`, they include `a` and `1`.
+    pub fn upstream(&self, node: Node<'a>) -> Vec<Node<'a>> {
         let mut found = Vec::new();
-        self.walk_back(SetId::of(node), &follows, |set| {
+        let follows = |flow| matches!(flow, Flow::Same | Flow::Passed | Flow::Typed);
+        self.walk_back(SetId::of(node), follows, |set| {
             if self.graph.is_node(set) {
-                found.push((self.node(set.0), self.graph.inflows(set).all(|(flow, _)| !follows(flow))));
+                found.push(self.node(set.0));
             }
             true
         });
         found
     }
 
-    /// The node, and the expressions and annotations whose value it may have.
-    pub fn upstream(&self, node: Node<'a>) -> Vec<Node<'a>> {
-        let found = self.nodes_behind(node, |flow| matches!(flow, Flow::Same | Flow::Passed | Flow::Typed));
-        found.into_iter().map(|(node, _)| node).collect()
-    }
-
     /// The expressions at which the walk of [`Self::upstream`] ends: literals, and whatever is computed.
     pub fn sources(&self, node: Node<'a>) -> Vec<Node<'a>> {
-        let found = self.nodes_behind(node, |flow| matches!(flow, Flow::Same | Flow::Passed));
-        found.into_iter().filter_map(|(node, is_last)| is_last.then_some(node)).collect()
+        let mut found = Vec::new();
+        self.walk_back(SetId::of(node), keeps_value, |set| {
+            if self.graph.is_node(set) && !self.graph.inflows(set).any(|(flow, _)| keeps_value(flow)) {
+                found.push(self.node(set.0));
+            }
+            true
+        });
+        found
     }
 
     /// How many calls, fields, containers and strings a value passes through, at the least, on its way to a node.
     pub fn distance(&self, node: Node<'a>, symbol: Symbol) -> usize {
         let has_it = |set| self.graph.contains(set, Packed::Library(symbol));
         let (mut queue, mut seen) = (VecDeque::from([(SetId::of(node), 0)]), FxHashSet::default());
-        let mut farthest = 0;
-        while let Some((set, steps)) = queue.pop_front().filter(|_| seen.len() < MAX_VISITS) {
+        let (mut farthest, mut visits) = (0, 0);
+        while let Some((set, steps)) = queue.pop_front() {
             farthest = steps;
             if !seen.insert(set) {
                 continue;
             }
-            let sources: Vec<_> =
-                self.graph.inflows(set).filter(|&(_, source)| has_it(source)).take(MAX_VISITS).collect();
+            let sources: Vec<_> = self.graph.inflows(set).filter(|&(_, source)| has_it(source)).collect();
             if sources.is_empty() {
                 break;
             }
@@ -71,12 +98,15 @@ impl<'a> Program<'a> {
             };
             let is_field = self.graph.field_name(set).is_some_and(|(owner, _)| self.node(owner).kind() == Kind::Class);
             for (flow, source) in sources {
+                if !self.may_visit(&mut visits) {
+                    return usize::MAX;
+                }
                 let crosses =
                     is_field || matches!(flow, Flow::Put | Flow::Formatted) || flow == Flow::Passed && !in_closure(set);
                 if crosses { queue.push_back((source, steps + 1)) } else { queue.push_front((source, steps)) }
             }
         }
-        if seen.len() < MAX_VISITS { farthest } else { usize::MAX }
+        farthest
     }
 
     /// Whether a node has a library's value from a variable or field of the project's own.
@@ -94,18 +124,22 @@ impl<'a> Program<'a> {
     }
 
     /// What is assigned to the variable or field that a node reads, or returned by the functions that it calls.
+    /// For the last name of `a = f(); b = a; use(b)` that is `a`: one step back, where [`Self::sources`] goes all the way.
     pub fn definitions(&self, node: Node<'a>) -> Vec<Node<'a>> {
         let mut found = Vec::new();
-        let follows = |flow| matches!(flow, Flow::Same | Flow::Passed);
-        self.walk_back(SetId::of(node), follows, |set| {
-            let expression = Some(set).filter(|&set| self.graph.is_node(set)).map(|set| self.node(set.0));
-            let passes = |kind| {
-                matches!(kind, Kind::Binding | Kind::Assign | Kind::Parameter | Kind::Entry | Kind::Use | Kind::Block)
-            };
-            let last =
-                expression.filter(|&found| found != node && !passes(found.kind()) && found.kind() != Kind::Suite);
-            found.extend(last);
-            last.is_none()
+        self.walk_back(SetId::of(node), keeps_value, |set| {
+            if set == SetId::of(node) || !self.graph.is_node(set) {
+                return true;
+            }
+            let expression = self.node(set.0);
+            let only_passes_on = matches!(
+                expression.kind(),
+                Kind::Binding | Kind::Assign | Kind::Parameter | Kind::Entry | Kind::Use | Kind::Block | Kind::Suite
+            );
+            if !only_passes_on {
+                found.push(expression);
+            }
+            only_passes_on
         });
         found
     }
@@ -117,9 +151,13 @@ impl<'a> Program<'a> {
         self.walk_back(SetId::of(node), follows, |set| {
             // What a function returns to this caller, it need not return to the others.
             let is_shared = self.graph.field_name(set).is_some_and(|(_, name)| name == RETURNED);
-            sets.extend((!is_shared).then_some(set));
+            if !is_shared {
+                sets.push(set);
+            }
             !is_shared
         });
-        sets.into_iter().for_each(|set| self.graph.add(set, Packed::Library(symbol)));
+        for set in sets {
+            self.graph.add(set, Packed::Library(symbol));
+        }
     }
 }

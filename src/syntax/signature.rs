@@ -1,4 +1,4 @@
-//! What each language implies about a call without spelling it: constructors, receivers and enum members.
+//! What each language implies about signatures and calls: constructors, receivers, enum members and element types.
 
 use super::tree::{Kind, Node, Slot};
 use crate::project::Language;
@@ -93,6 +93,19 @@ impl<'a> Node<'a> {
     pub fn is_named_like_class(self) -> bool {
         let name = self.head_name().trim_start_matches('_');
         name.starts_with(char::is_uppercase) && (name.len() == 1 || name.contains(char::is_lowercase))
+    }
+
+    /// Whether this annotation may be what is left of `T[]`, `&[T]` or `{ [key: string]: T }`, which are all lowered to
+    /// `T`. Only a bracket in the text around it tells.
+    pub fn may_be_element_type(self) -> bool {
+        let Some(annotated) = self.parent() else { return false };
+        let start = self.earlier().next().map_or(annotated.span().start, |before| before.span().end);
+        let end = self.later().next().map_or(annotated.span().end, |after| after.span().start);
+        let offset = annotated.span().start;
+        annotated
+            .text()
+            .get(start.saturating_sub(offset)..end.saturating_sub(offset))
+            .is_none_or(|text| text.contains('['))
     }
 
     /// The method of this class that runs when an instance is called.

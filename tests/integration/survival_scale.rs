@@ -90,6 +90,32 @@ fn cycles_of_re_exports() {
 }
 
 #[test]
+fn a_crate_of_modules_joined_by_globs() {
+    let root = numbered(500, |this, _| format!("mod m{this};\npub use m{this}::*;\n"));
+    let manifest = "[package]\nname = \"a\"\n[dependencies]\nrmcp = \"0.8\"\n";
+    let root = format!("pub use rmcp::{{Peer, RoleServer}};\n{root}");
+    let sandbox = Sandbox::new(&[("Cargo.toml", manifest), ("src/lib.rs", &root)]);
+    for this in 0..500 {
+        let text = format!(
+            "use crate::*;\npub struct S{this} {{ pub peer: Peer<RoleServer> }}\n\
+             pub async fn f{this}(s: S{}) -> Option<String> {{ s.peer.list_roots().await; None }}",
+            (this + 1) % 500
+        );
+        sandbox.write(format!("src/m{this}.rs"), text);
+    }
+    let report = report(&sandbox);
+    assert_eq!(count(&report, "roots"), 500);
+    assert!(!warns(&report, "may be missing"));
+}
+
+#[test]
+fn a_bound_that_is_reached_is_reported() {
+    let functions = "a0 = () => {};\n".repeat(2_000);
+    let chain = numbered(2_000, |this, next| format!("const a{next} = a{this};\n"));
+    assert!(warns(&report(&script(&format!("let a0;\n{functions}{chain}"))), "some uses may be missing"));
+}
+
+#[test]
 fn mutual_recursion() {
     let ring = numbered(1_000, |this, next| format!("function f{this}(x) {{ x.ping(); f{}(x); }}\n", next % 1_000));
     assert_eq!(count(&report(&script(&format!("const v = '2026-07-28';\n{ring}f0(c);"))), "ping"), 1_000);

@@ -179,3 +179,16 @@ fn a_returned_parameter_goes_back_to_its_own_caller() {
     assert_eq!(code.symbols(code.node(3, "same(sdk.x)")), ["sdk.x"]);
     assert_eq!(code.symbols(code.node(3, "same(a=sdk.y)")), ["sdk.y"]);
 }
+
+#[test]
+fn a_call_through_a_table_may_run_each_of_its_functions() {
+    let code = Example::of(
+        "a.py",
+        "def f(): pass\ndef g(): pass\ntable = {'f': f, 'g': g}\ntable[k](), table.get(k)(), table['f']()",
+    );
+    assert_eq!(
+        [targets(&code, 4, "table[k]()"), targets(&code, 4, "table.get(k)()")],
+        [["1 f", "2 g"], ["1 f", "2 g"]]
+    );
+    assert_eq!(targets(&code, 4, "table['f']()"), ["1 f"]);
+}

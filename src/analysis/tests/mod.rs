@@ -4,3 +4,4 @@ mod calls;
 mod constants;
 mod declarations;
 mod options;
+mod scale;
