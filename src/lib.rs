@@ -6,12 +6,14 @@
 pub mod allocator;
 pub mod analysis;
 pub mod audit;
+pub mod catalog;
 pub mod cli;
+pub mod facts;
 pub mod fix;
 pub mod load;
 pub mod model;
 pub mod policy;
 pub mod project;
 pub mod report;
-pub mod rules;
+
 pub mod syntax;

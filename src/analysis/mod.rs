@@ -9,13 +9,13 @@ mod call_constraints;
 mod call_graph;
 mod callees;
 mod calls;
+mod conditions;
 mod constants;
 mod constraints;
 mod declarations;
 mod edges;
 mod globs;
 mod graph;
-mod guard;
 mod holders;
 mod idioms;
 mod invocations;
@@ -31,6 +31,7 @@ mod scopes;
 mod selectors;
 mod sets;
 mod solver;
+mod taint;
 #[cfg(test)]
 pub mod testing;
 #[cfg(test)]
@@ -38,10 +39,11 @@ mod tests;
 mod upstream;
 
 pub use binder::{Argument, Passing};
-pub use guard::{EraSigns, Guards};
+pub use conditions::{Guards, Signs};
 pub use holders::Holder;
 pub use idioms::{Idioms, Names};
 pub use library::{Callback, Libraries, Link, Symbol};
 pub use options::Setting;
 pub use program::{Program, Value};
-pub use reach::Reach;
+pub use reach::{Closures, Reach};
+pub use taint::{Following, Taint, Tracker, field_read};

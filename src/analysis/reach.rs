@@ -7,6 +7,14 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::program::{Program, Value};
 use crate::syntax::{Kind, Node, Slot};
 
+/// Whether code reaches what is in the functions that it defines or names.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Closures {
+    Entered,
+    /// Not those that it hands to a framework for later requests, as in `app.mount("/mcp", handle)`.
+    UnlessRegistered,
+}
+
 /// The places from which some target is reached, each with that target.
 #[derive(Default)]
 pub struct Reach<'a> {
@@ -44,8 +52,8 @@ impl<'a> Program<'a> {
         all.get(&definition).map_or(&[], Vec::as_slice)
     }
 
-    /// Everything that reaches one of `targets` through at most `depth` calls, which may be `usize::MAX`.
-    pub fn reaching(&self, targets: impl IntoIterator<Item = Node<'a>>, depth: usize) -> Reach<'a> {
+    /// Everything that reaches one of `targets` through at most `depth` calls.
+    pub fn reaching(&self, targets: impl IntoIterator<Item = Node<'a>>, depth: usize, closures: Closures) -> Reach<'a> {
         let mut round: Vec<_> = targets.into_iter().map(|target| (target, target)).collect();
         let (mut reach, mut seen) = (Reach::default(), FxHashSet::default());
         for _ in 0..=depth {
@@ -61,7 +69,13 @@ impl<'a> Program<'a> {
                             || name.head_name() == function.name()
                             || self.functions(**name).nth(1).is_none()
                     };
-                    next.extend(callers.filter(leads_there).map(|&caller| (caller, target)));
+                    let is_deferred = |it: Node<'a>| closures == Closures::UnlessRegistered && self.is_registered(it);
+                    let callers = callers.filter(leads_there).filter(|&&caller| !is_deferred(caller));
+                    next.extend(callers.map(|&caller| (caller, target)));
+                    let mut names = self.references(function).iter().copied().chain([function]);
+                    if function.function().is_some() && names.any(is_deferred) {
+                        break;
+                    }
                 }
             }
             if next.is_empty() {
@@ -72,7 +86,16 @@ impl<'a> Program<'a> {
         reach
     }
 
-    /// The functions that `starts` are or name, and those that these call through at most `depth` calls, which may be `usize::MAX`.
+    /// Whether a function, or its name, is given to a call that adds a route: `app.post("/mcp", handle)`.
+    fn is_registered(&self, function: Node<'a>) -> bool {
+        let is_route = |call: Node<'a>| {
+            let has_path = call.positional().next().is_some_and(|path| path.name().starts_with('/'));
+            call.kind() == Kind::Call && has_path && !self.idioms.lookups.has_method(call)
+        };
+        function.parent_as(Slot::Argument).into_iter().chain(function.all(Slot::Decorator)).any(is_route)
+    }
+
+    /// The functions that `starts` are or name, and those that these call through at most `depth` calls.
     pub fn reached_from(&self, starts: impl IntoIterator<Item = Node<'a>>, depth: usize) -> FxHashSet<Node<'a>> {
         let (mut round, mut seen): (Vec<_>, _) = (starts.into_iter().collect(), FxHashSet::default());
         for _ in 0..=depth {

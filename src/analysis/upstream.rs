@@ -1,7 +1,5 @@
 //! Walks edges backward: which expressions give this one its value.
 
-use std::collections::VecDeque;
-
 use rustc_hash::FxHashSet;
 
 use super::edges::Flow;
@@ -78,35 +76,11 @@ impl<'a> Program<'a> {
         found
     }
 
-    /// How many calls, fields, containers and strings a value passes through, at the least, on its way to a node.
-    pub fn distance(&self, node: Node<'a>, symbol: Symbol) -> usize {
-        let has_it = |set| self.graph.contains(set, Packed::Library(symbol));
-        let (mut queue, mut seen) = (VecDeque::from([(SetId::of(node), 0)]), FxHashSet::default());
-        let (mut farthest, mut visits) = (0, 0);
-        while let Some((set, steps)) = queue.pop_front() {
-            farthest = steps;
-            if !seen.insert(set) {
-                continue;
-            }
-            let sources: Vec<_> = self.graph.inflows(set).filter(|&(_, source)| has_it(source)).collect();
-            if sources.is_empty() {
-                break;
-            }
-            // A closure's parameter is no further away than a local variable.
-            let in_closure = |set: SetId| {
-                self.graph.is_node(set) && self.node(set.0).function().is_some_and(|it| it.name().is_empty())
-            };
-            let is_field = self.graph.field_name(set).is_some_and(|(owner, _)| self.node(owner).kind() == Kind::Class);
-            for (flow, source) in sources {
-                if !self.may_visit(&mut visits) {
-                    return usize::MAX;
-                }
-                let crosses =
-                    is_field || matches!(flow, Flow::Put | Flow::Formatted) || flow == Flow::Passed && !in_closure(set);
-                if crosses { queue.push_back((source, steps + 1)) } else { queue.push_front((source, steps)) }
-            }
-        }
-        farthest
+    /// Whether a library's value starts at a node, as at `extra.sessionId`, and is not only passed on to it.
+    pub fn introduces(&self, node: Node<'a>, symbol: Symbol) -> bool {
+        let is_code = |set| self.graph.is_node(set) || self.graph.field_name(set).is_some();
+        let passes_it = |set| is_code(set) && self.graph.contains(set, Packed::Library(symbol));
+        !self.graph.inflows(SetId::of(node)).any(|(_, source)| passes_it(source))
     }
 
     /// Whether a node has a library's value from a variable or field of the project's own.

@@ -1,9 +1,10 @@
 //! Gives each of the 26 items its status, its reason and its evidence.
 
-use super::verdict::Verdict;
+use super::verdict::{Verdict, transport_fact};
+use crate::catalog::{Catalog, Fact, ItemSpec, ManualWhile};
+use crate::model::{Era, Severity, Transport};
 use crate::model::{Finding, Item, Related, Status};
 use crate::policy::{Filtered, PackagePolicy};
-use crate::rules::{Catalog, Era, ItemSpec, ManualWhile, Severity};
 
 /// How many places of evidence an item lists.
 pub const MAX_EVIDENCE: usize = 10;
@@ -14,8 +15,8 @@ pub struct Facts<'f> {
     pub policy: &'f PackagePolicy<'f>,
     /// Whether a rule is off for the whole package.
     pub is_off: &'f dyn Fn(&str) -> bool,
-    /// Whether the package has a signal.
-    pub has: &'f dyn Fn(&str) -> bool,
+    /// Whether the package has a fact.
+    pub has: &'f dyn Fn(Fact) -> bool,
     pub evidence: &'f dyn Fn(&ItemSpec) -> Vec<Related>,
     /// Why part of what an item asks about was not looked at.
     pub gap: &'f dyn Fn(&ItemSpec) -> Option<String>,
@@ -81,12 +82,14 @@ fn judge(spec: &ItemSpec, facts: &Facts, catalog: &Catalog) -> (Status, String) 
     if let Some(gap) = (facts.gap)(spec) {
         return manual(&gap);
     }
-    if spec.manual_if.iter().any(|signal| (facts.has)(signal)) {
+    if spec.manual_if.iter().any(|&fact| (facts.has)(fact)) {
         return manual("");
     }
-    if !spec.needs.is_empty() && !spec.needs.iter().any(|signal| (facts.has)(signal)) {
-        let is_about_transport =
-            spec.needs.iter().any(|signal| verdict.roles.keys().any(|role| *signal == format!("http-{}", role.id())));
+    if !spec.needs.is_empty() && !spec.needs.iter().any(|&fact| (facts.has)(fact)) {
+        let is_about_transport = spec
+            .needs
+            .iter()
+            .any(|&fact| verdict.roles.keys().any(|&role| fact == transport_fact(role, Transport::Http)));
         if is_about_transport && verdict.transports.is_empty() {
             return manual(&wording.no_transport);
         }

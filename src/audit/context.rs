@@ -3,22 +3,30 @@
 use std::sync::OnceLock;
 
 use super::deployment::{self, Keyword, Scan};
+use super::watch::Watch;
+use crate::catalog::Catalog;
 use crate::load::{self, Keywords, Subject, Workspace};
 use crate::policy::Policy;
 use crate::project::{Language, Project, Skipped};
-use crate::rules::Catalog;
 
 pub struct Context<'w> {
     pub workspace: Workspace<'w>,
     pub policy: &'w Policy,
+    pub watch: Option<&'w Watch>,
     pub catalog: &'static Catalog,
     deployment: OnceLock<Scan>,
 }
 
 impl<'w> Context<'w> {
-    pub fn new(project: &'w Project, options: load::Options, policy: &'w Policy) -> Self {
+    pub fn new(project: &'w Project, options: load::Options, policy: &'w Policy, watch: Option<&'w Watch>) -> Self {
         let catalog = Catalog::builtin();
-        Self { workspace: Workspace::new(project, options, catalog), policy, catalog, deployment: OnceLock::new() }
+        Self {
+            workspace: Workspace::new(project, options, catalog),
+            policy,
+            watch,
+            catalog,
+            deployment: OnceLock::new(),
+        }
     }
 
     pub fn deployment_keywords(&self) -> &[Keyword] {

@@ -5,13 +5,12 @@ use std::ops::Range;
 use rayon::iter::Either;
 use rayon::prelude::*;
 
+use crate::catalog::{Catalog, DeploymentKeyword};
 use crate::model::{Lines, Place, Related, Relation};
 use crate::project::{self, FilePath, Package, Project, Scope, Skipped};
-use crate::rules::{Catalog, Check, Matcher};
 
 /// A keyword of a rule in a deployment file.
 pub struct Keyword {
-    pub matcher: &'static Matcher,
     pub place: Place,
     pub text: String,
 }
@@ -22,37 +21,35 @@ pub struct Scan {
 }
 
 /// Where on a line a keyword stands, unless the line turns the setting off. Comments are left aside.
-fn find_on_line(line: &str, matcher: &Matcher) -> Option<Range<usize>> {
+fn find_on_line(line: &str, keyword: &DeploymentKeyword) -> Option<Range<usize>> {
     let code = line.split('#').next()?.to_ascii_lowercase();
     let has = |parts: &[String]| parts.iter().any(|part| code.contains(part));
-    if code.trim_start().starts_with("//")
-        || has(&matcher.unless_from)
-        || !matcher.near.is_empty() && !has(&matcher.near)
-    {
+    if code.trim_start().starts_with("//") || has(&keyword.off) || !keyword.on.is_empty() && !has(&keyword.on) {
         return None;
     }
     let is_name = |letter: char| letter.is_alphanumeric() || letter == '_';
     let mut found =
-        matcher.words.iter().flat_map(|word| code.match_indices(word).map(|(at, word)| at..at + word.len()));
+        keyword.settings.iter().flat_map(|word| code.match_indices(word).map(|(at, word)| at..at + word.len()));
     found.find(|word| !code[..word.start].ends_with(is_name) && !code[word.end..].starts_with(is_name))
 }
 
 pub fn scan(project: &Project, catalog: &'static Catalog) -> Scan {
-    let matchers: Vec<_> = catalog.matchers.iter().filter(|it| it.check == Some(Check::DeploymentKeyword)).collect();
     let in_file = |file: &FilePath| {
         let text = project::read_text(file).map_err(|reason| Skipped { path: file.shown.clone(), reason })?;
         let (lower, lines) = (text.to_ascii_lowercase(), Lines::new(file, &text));
-        let present: Vec<_> =
-            matchers.iter().filter(|matcher| matcher.words.iter().any(|word| lower.contains(word))).collect();
+        let present: Vec<_> = catalog
+            .affinity
+            .iter()
+            .filter(|keyword| keyword.settings.iter().any(|word| lower.contains(word)))
+            .collect();
         let (mut found, mut start) = (Vec::new(), 0);
         let mut rest = text.split_inclusive('\n').filter(|_| !present.is_empty());
         while let Some(line) = rest.next() {
-            let hit = present.iter().find_map(|&&matcher| Some((matcher, find_on_line(line, matcher)?)));
+            let hit = present.iter().find_map(|keyword| find_on_line(line, keyword));
             // A block may be turned off by a line inside it.
             let is_disabled = |line: &str| line.contains("enabled") && line.contains("false");
-            if let Some((matcher, word)) = hit.filter(|_| !rest.clone().take(3).any(is_disabled)) {
+            if let Some(word) = hit.filter(|_| !rest.clone().take(3).any(is_disabled)) {
                 found.push(Keyword {
-                    matcher,
                     text: line[word.clone()].to_owned(),
                     place: lines.place(start + word.start..start + word.end),
                 });

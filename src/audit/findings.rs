@@ -1,4 +1,4 @@
-//! Words a hit as a finding, with the severity that its guards and twins leave it.
+//! Words a hit as a finding, with the severity that its guards and counterparts leave it.
 
 use std::cell::OnceCell;
 use std::collections::BTreeSet;
@@ -6,13 +6,13 @@ use std::collections::BTreeSet;
 use super::analysis::Analysis;
 use super::fingerprint;
 use super::verdict::Verdict;
-use crate::analysis::{EraSigns, Guards, Program};
+use crate::analysis::{Guards, Program, Signs};
+use crate::catalog::{Audience, Catalog, Fact, FactKind, Outcome, PackageId, Row};
+use crate::facts::{Hit, Store};
 use crate::load::Source;
+use crate::model::{Confidence, Era, Role, Severity, StateKind, Suggestion};
 use crate::model::{Finding, Lines, Place, Related, Relation, StoredState};
 use crate::project::{Package, Scope};
-use crate::rules::{
-    Audience, Catalog, Confidence, Era, Hit, Matcher, Matches, PackageId, Role, Severity, StateKind, Suggestion,
-};
 use crate::syntax::{Kind, Node, Slot};
 
 /// How many writes of a container are listed.
@@ -26,14 +26,14 @@ pub struct Writer<'f, 'a> {
     sources: &'a [Source<'a>],
     lines: Vec<OnceCell<Lines<'a>>>,
     verdict: &'f Verdict,
-    matches: &'f Matches<'a>,
+    store: &'f Store<'a>,
     /// Whether the package speaks 2026-07-28, or at least tests for it.
     knows_modern: bool,
     catalog: &'static Catalog,
 }
 
 /// Code on one short line, fit to stand between backticks.
-fn quote(code: &str) -> String {
+pub fn quote(code: &str) -> String {
     let line = code[..code.floor_char_boundary(8 * MAX_QUOTE)]
         .split_whitespace()
         .collect::<Vec<_>>()
@@ -61,33 +61,34 @@ fn registered_name(node: Node<'_>) -> Option<&str> {
     call.positional().next().filter(|first| first.kind() == Kind::String).map(Node::name)
 }
 
-pub fn guards<'p, 'a>(program: &'p Program<'a>, matches: &Matches<'a>) -> Guards<'p, 'a> {
-    let nodes = |signal| matches.nodes(signal).collect();
-    let signs = EraSigns {
-        legacy_tests: nodes("legacy-test"),
+/// The guards that keep modern peers away from some code.
+pub fn guards<'p, 'a>(program: &'p Program<'a>, store: &Store<'a>) -> Guards<'p, 'a> {
+    let nodes = |fact| store.nodes(fact).collect();
+    let signs = Signs {
+        tests: nodes(Fact::LEGACY_TEST),
         // For a key that is looked up, the test is the lookup. What a modern call returns, a legacy peer lacks.
-        modern_tests: matches
-            .hits("modern-test")
-            .chain(matches.hits("modern-call"))
+        other_tests: store
+            .hits(Fact::MODERN_TEST)
+            .chain(store.hits(Fact::MODERN_CALL))
             .flat_map(|hit| [hit.node, hit.extent])
             .collect(),
-        legacy_values: nodes("legacy-value"),
-        modern_values: nodes("modern-value"),
-        modern_calls: nodes("modern-call"),
-        modern_errors: nodes("modern-error"),
-        legacy_handlers: matches.hits("legacy-handler").map(|hit| (hit.extent, hit.node)).collect(),
+        values: nodes(Fact::LEGACY_VALUE),
+        other_values: nodes(Fact::MODERN_VALUE),
+        failing_calls: nodes(Fact::MODERN_CALL),
+        other_errors: nodes(Fact::MODERN_ERROR),
+        handlers: store.hits(Fact::LEGACY_HANDLER).flat_map(|hit| hit.code().map(|code| (code, hit.node))).collect(),
     };
     Guards::new(program, signs)
 }
 
 impl<'f, 'a> Writer<'f, 'a> {
     pub fn new(analysis: &'f Analysis<'_, 'a>) -> Self {
-        let Analysis { package, sources, verdict, matches, .. } = *analysis;
-        let knows_modern = ["modern-version", "modern-test"].iter().any(|signal| analysis.has(signal))
+        let Analysis { package, sources, verdict, store, .. } = *analysis;
+        let knows_modern = [Fact::MODERN_VERSION, Fact::MODERN_TEST].iter().any(|&fact| analysis.has(fact))
             || verdict.any_era(&[Era::Dual, Era::Modern, Era::Unknown]);
         let package_id = format!("{}:{}", package.language.id(), package.root.shown);
         let lines = sources.iter().map(|_| OnceCell::new()).collect();
-        Self { package, package_id, sources, lines, verdict, matches, knows_modern, catalog: Catalog::builtin() }
+        Self { package, package_id, sources, lines, verdict, store, knows_modern, catalog: Catalog::builtin() }
     }
 
     pub fn place(&self, node: Node) -> Place {
@@ -103,58 +104,54 @@ impl<'f, 'a> Writer<'f, 'a> {
     pub fn message(&self, hit: &Hit, usual: &str) -> String {
         let detail =
             if hit.container.is_some() || hit.callee.is_some() { quote(&hit.detail) } else { hit.detail.clone() };
-        hit.matcher
-            .message
-            .as_deref()
-            .unwrap_or(usual)
-            .replace("{detail}", &detail)
-            .replace("{name}", &quote(hit.name()))
+        hit.outcome.message().unwrap_or(usual).replace("{detail}", &detail).replace("{name}", &quote(hit.name()))
     }
 
-    /// A finding with what its matcher alone says. `anchor` is as in [`Finding::anchor`].
-    pub fn plain(&self, matcher: &Matcher, sdk: Option<PackageId>, place: Place, anchor: String) -> Finding {
-        self.for_role(matcher, None, sdk, place, anchor)
+    /// A finding with what its case alone says. `anchor` is as in [`Finding::anchor`].
+    pub fn plain(&self, case: &'static Row, sdk: Option<PackageId>, place: Place, anchor: String) -> Finding {
+        self.for_role(Outcome::of(case), case.role, sdk, place, anchor)
     }
 
     /// The role of the nearest code around a node that has only one.
     fn role_at(&self, node: Node<'a>) -> Option<Role> {
         node.upward().find_map(|area| {
             let roles = self.verdict.roles.keys().copied();
-            let mut present = roles.filter(|role| self.matches.within(role.id(), area).next().is_some());
+            let mut present = roles.filter(|role| self.store.has_within(FactKind::Plays.of(role.id()), area));
             present.next().filter(|_| present.next().is_none())
         })
     }
 
-    /// `likely` is the reader's role where the matcher is for both.
+    /// Without a role, the reader has the package's first.
     fn for_role(
         &self,
-        matcher: &Matcher,
-        likely: Option<Role>,
+        outcome: Outcome,
+        role: Option<Role>,
         sdk: Option<PackageId>,
         place: Place,
         anchor: String,
     ) -> Finding {
-        let rule = self.catalog.rule(&matcher.name).expect("a rule's matchers bear its id");
-        let role = matcher.role.or(likely).or_else(|| self.verdict.roles.keys().next().copied());
+        let case = outcome.row.expect("a finding comes from a case");
+        let rule = case.rule().and_then(|id| self.catalog.rule(id)).expect("a case belongs to a rule");
+        let role = role.or_else(|| self.verdict.roles.keys().next().copied());
         let sdk = sdk.or_else(|| self.verdict.roles.get(&role?)?.packages.first().copied());
         let sdks = sdk.into_iter().flat_map(|package| self.catalog.lineage(package)).map(|sdk| &*sdk.id).collect();
         let suggestion =
-            rule.suggestion(&Audience { language: self.package.language, sdks, role, state: matcher.state });
+            rule.suggestion(&Audience { language: self.package.language, sdks, role, state: outcome.state() });
         Finding {
             rule: rule.id.clone(),
             item: rule.item.clone(),
-            severity: matcher.severity.unwrap_or(rule.severity),
-            silent: matcher.silent,
-            confidence: matcher.confidence.unwrap_or(Confidence::High),
+            severity: outcome.severity().unwrap_or(rule.severity),
+            silent: outcome.is_silent(),
+            confidence: case.confidence.unwrap_or(Confidence::High),
             scope: Scope::Source,
             package: self.package_id.clone(),
             baselined: false,
             fingerprint: fingerprint::of(&rule.id, self.package, &place, &anchor),
             anchor,
-            matcher: matcher.id,
+            row: case.id,
             place,
-            message: matcher.message.clone().unwrap_or_else(|| rule.message.clone()),
-            consequence: matcher.consequence.clone(),
+            message: outcome.message().unwrap_or(&rule.message).to_owned(),
+            consequence: outcome.consequence().to_owned(),
             related: Vec::new(),
             suggestion: suggestion.cloned().unwrap_or_else(Suggestion::default),
             edits: Vec::new(),
@@ -165,8 +162,8 @@ impl<'f, 'a> Writer<'f, 'a> {
         // A call of a wrapper does what the use inside does.
         let cause = hit.callee.as_deref().unwrap_or(hit);
         let anchor = format!("{} {}", function_name(hit.node).unwrap_or_default(), quote(hit.name()).to_lowercase());
-        let (role, place) = (self.role_at(cause.node), self.place(hit.node));
-        let mut finding = self.for_role(cause.matcher, role, cause.package, place, anchor.trim().to_owned());
+        let (role, place) = (cause.role.or_else(|| self.role_at(cause.node)), self.place(hit.node));
+        let mut finding = self.for_role(cause.outcome, role, cause.package, place, anchor.trim().to_owned());
         let source = &self.sources[hit.node.file()];
         let is_inline_test = source.tree.test_ranges.iter().any(|range| range.contains(&hit.node.span().start));
         finding.scope = if is_inline_test { Scope::Test } else { source.file.scope };
@@ -180,22 +177,23 @@ impl<'f, 'a> Writer<'f, 'a> {
             .related
             .extend(hit.callee.iter().map(|inner| self.related(inner.node, Relation::Callee, "the use itself")));
         if finding.severity != Severity::Compat
-            && let Some(excuse) = self.excuse(hit, guards).or_else(|| self.excuse(hit.callee.as_deref()?, guards))
+            && let Some(compat_reason) =
+                self.compat_reason(hit, guards).or_else(|| self.compat_reason(hit.callee.as_deref()?, guards))
         {
             (finding.severity, finding.silent) = (Severity::Compat, false);
             finding.consequence = self.catalog.verdict.compat.clone();
-            finding.related.push(excuse);
+            finding.related.push(compat_reason);
         }
         finding
     }
 
-    /// The guard or the twin that makes a legacy use deliberate.
-    fn excuse(&self, hit: &Hit<'a>, guards: &mut Guards<'_, 'a>) -> Option<Related> {
-        if let Some(twin) = hit.twin {
-            return Some(self.related(twin, Relation::Twin, "the modern path"));
+    /// The guard or the modern counterpart that makes a legacy use deliberate.
+    fn compat_reason(&self, hit: &Hit<'a>, guards: &mut Guards<'_, 'a>) -> Option<Related> {
+        if let Some(counterpart) = hit.modern_counterpart {
+            return Some(self.related(counterpart, Relation::Twin, "the modern path"));
         }
         // A test for an old version is no era test in a package that knows of no newer one.
-        if hit.matcher.unguardable || !self.knows_modern {
+        if !hit.outcome.is_guardable() || !self.knows_modern {
             return None;
         }
         let sites = hit.container.as_ref().map_or(std::slice::from_ref(&hit.node), |container| &container.writes);
@@ -205,7 +203,7 @@ impl<'f, 'a> Writer<'f, 'a> {
 
     /// The entry of the inventory for a hit that is about stored state.
     pub fn state(&self, hit: &Hit<'a>) -> Option<StoredState> {
-        let kind: StateKind = hit.matcher.state?;
+        let kind: StateKind = hit.outcome.state()?;
         let argument = |position| hit.node.positional().nth(position).map(Node::text);
         let (name, key, holds, writes) = match &hit.container {
             Some(container) => (&*container.name, &*container.key, &*container.holds, &container.writes[..]),

@@ -4,17 +4,19 @@ use super::analysis::Analysis;
 use super::edits;
 use super::findings::Writer;
 use super::sdks::UsedSdk;
+use crate::catalog::{Fact, FactKind};
 use crate::model::{Finding, Lines, Place, Related, Relation};
 use crate::project::{self, Location};
-use crate::rules::Check;
 
 pub fn findings<'a>(analysis: &Analysis<'_, 'a>, writer: &Writer<'_, 'a>) -> Vec<Finding> {
-    let faults = analysis.sdks.own().flat_map(|sdk| sdk.faults().into_iter().map(move |check| (sdk, check)));
-    let mut found: Vec<_> = faults.filter_map(|(sdk, check)| of_sdk(analysis, writer, sdk, check)).collect();
-    if ["http-server", "sse-server"].iter().any(|signal| analysis.own_hits(signal).next().is_some()) {
+    let faults = analysis.sdks.own().flat_map(|sdk| sdk.faults().into_iter().map(move |fault| (sdk, fault)));
+    let mut found: Vec<_> = faults.filter_map(|(sdk, fault)| of_sdk(analysis, writer, sdk, fault)).collect();
+    if let Some(case) = analysis.context.catalog.case_for(Fact::AFFINITY)
+        && ["http", "sse"].iter().any(|transport| analysis.own_hits(FactKind::Serves.of(transport)).next().is_some())
+    {
         let keywords = analysis.context.deployment_keywords().iter();
         for keyword in keywords.filter(|keyword| keyword.place.file.starts_with(&analysis.package.repository)) {
-            let finding = writer.plain(keyword.matcher, None, keyword.place.clone(), keyword.text.to_lowercase());
+            let finding = writer.plain(case, None, keyword.place.clone(), keyword.text.to_lowercase());
             found.push(Finding { message: finding.message.replace("{name}", &keyword.text), ..finding });
         }
     }
@@ -30,13 +32,13 @@ fn of_sdk<'a>(
     analysis: &Analysis<'_, 'a>,
     writer: &Writer<'_, 'a>,
     sdk: &UsedSdk<'_, 'a>,
-    check: Check,
+    fault: Fact,
 ) -> Option<Finding> {
     let in_manifest = sdk.dependency.and_then(|dependency| place(dependency.location.as_ref()?));
     let (in_manifest, in_sibling) = if sdk.is_declared_by_sibling { (None, in_manifest) } else { (in_manifest, None) };
     let at = in_manifest.or_else(|| sdk.import.map(|import| writer.place(import)))?;
-    let matcher = analysis.context.catalog.matchers.iter().find(|matcher| matcher.check == Some(check))?;
-    let mut finding = writer.plain(matcher, Some(sdk.id), at, sdk.package.name.clone());
+    let case = analysis.context.catalog.case_for(fault)?;
+    let mut finding = writer.plain(case, Some(sdk.id), at, sdk.package.name.clone());
     finding.message = finding
         .message
         .replace("{name}", &sdk.package.name)
@@ -49,6 +51,6 @@ fn of_sdk<'a>(
         let label = "the package gets the SDK through this dependency".to_owned();
         finding.related.push(Related { place, label, kind: Relation::Evidence });
     }
-    finding.edits.extend(edits::cap(matcher, sdk, analysis));
+    finding.edits.extend(edits::cap(case, sdk, analysis));
     Some(finding)
 }

@@ -1,4 +1,4 @@
-//! Turns matches into findings, and gives each package its verdict.
+//! Turns the hits of rules into findings, and gives each package its verdict.
 
 mod analysis;
 mod checklist;
@@ -14,5 +14,8 @@ mod sdks;
 mod solved;
 mod usage;
 mod verdict;
+mod watch;
+mod why;
 
 pub use run::{Error, Options, Progress, run};
+pub use watch::Watch;

@@ -9,11 +9,12 @@ use super::findings::{self, Writer};
 use super::solved::Solved;
 use super::{deployment, edits, fingerprint, manifest_findings};
 use crate::analysis::Guards;
+use crate::catalog::{FactKind, ItemSpec};
 use crate::load::{Loaded, Member, Source};
 use crate::model::{Audit, Coverage, Finding, PackageReport, Related, Relation};
+use crate::model::{Severity, Transport};
 use crate::policy::{Filtered, Level, PackagePolicy, Suppressions, filter};
 use crate::project::{FilePath, Package, Scope, Skipped};
-use crate::rules::{ItemSpec, Severity, Transport};
 
 /// The audit of each member of a program that is reported on, and the suppression comments that it met.
 pub fn audit_all(context: &Context, loaded: &Loaded) -> Vec<(Audit, Suppressions)> {
@@ -22,8 +23,15 @@ pub fn audit_all(context: &Context, loaded: &Loaded) -> Vec<(Audit, Suppressions
         return reported.map(|(_, member)| what_was_read(context, member, &[])).collect();
     }
     let solved = Solved::new(context, loaded);
-    let mut guards = findings::guards(&solved.program, &solved.matches);
-    reported.map(|(position, _)| audit(&Analysis::new(context, loaded, &solved, position), &mut guards)).collect()
+    let mut guards = findings::guards(&solved.program, &solved.store);
+    let audit_of = |(position, _)| audit(&Analysis::new(context, loaded, &solved, position), &mut guards);
+    let mut audits: Vec<_> = reported.map(audit_of).collect();
+    // These are about the program as a whole.
+    if let Some((first, _)) = audits.first_mut() {
+        first.reached.extend(&solved.reached);
+        first.explanation = solved.explanation.clone();
+    }
+    audits
 }
 
 fn is_whole(package: &Package) -> bool {
@@ -58,7 +66,6 @@ fn what_was_read(context: &Context, member: &Member, own: &[Source]) -> (Audit, 
 fn audit<'a>(analysis: &Analysis<'_, 'a>, guards: &mut Guards<'_, 'a>) -> (Audit, Suppressions) {
     let Analysis { context, member, package, .. } = *analysis;
     let (mut audit, mut suppressions) = what_was_read(context, member, &analysis.sources[member.own.clone()]);
-    audit.reached.extend(&analysis.matches.reached);
     if analysis.verdict.roles.is_empty() {
         return (audit, suppressions);
     }
@@ -75,7 +82,7 @@ fn audit<'a>(analysis: &Analysis<'_, 'a>, guards: &mut Guards<'_, 'a>) -> (Audit
     let mut found: Vec<_> = in_code.chain(manifest_findings::findings(analysis, &writer)).collect();
     found.sort_by(|a, b| a.position().cmp(&b.position()));
     found.dedup_by(|a, b| a.position() == b.position());
-    audit.reached.extend(found.iter().map(|finding| finding.matcher));
+    audit.reached.extend(found.iter().map(|finding| finding.row));
     for Finding { place, .. } in &found {
         suppressions.read_other(&FilePath { shown: place.path.clone(), absolute: place.file.clone() });
     }
@@ -120,7 +127,7 @@ fn imported_findings<'a>(
 
 /// What a bound on the analysis may have cost.
 fn cut_short(analysis: &Analysis) -> Option<String> {
-    let rules: Vec<_> = analysis.matches.cut_short.iter().map(|rule| format!("`{rule}`")).collect();
+    let rules: Vec<_> = analysis.cut_short.iter().map(|rule| format!("`{rule}`")).collect();
     let lost = match analysis.program.was_cut_short() {
         true => "uses".to_owned(),
         false if rules.is_empty() => return None,
@@ -154,13 +161,13 @@ fn report<'a>(
     let has_gap = !member.reading.skipped.is_empty() || !member.reading.warnings.is_empty();
     let catalog = analysis.context.catalog;
     let evidence = |spec: &ItemSpec| {
-        let hits = spec.evidence.iter().flat_map(|signal| analysis.own_hits(signal));
-        let signals = hits.map(|hit| writer.related(hit.node, Relation::Evidence, &writer.message(hit, "`{name}`")));
+        let hits = spec.evidence.iter().flat_map(|&fact| analysis.own_hits(fact));
+        let shown = hits.map(|hit| writer.related(hit.node, Relation::Evidence, &writer.message(hit, "`{name}`")));
         let in_siblings = imported.get(&spec.id).into_iter().flatten().cloned();
-        signals.chain(in_siblings).chain(deployment::in_tests(package, &spec.test_words)).take(MAX_EVIDENCE).collect()
+        shown.chain(in_siblings).chain(deployment::in_tests(package, &spec.test_words)).take(MAX_EVIDENCE).collect()
     };
     let gap = |spec: &ItemSpec| {
-        let mut rules = analysis.matches.cut_short.iter().filter_map(|rule| catalog.rule(rule));
+        let mut rules = analysis.cut_short.iter().filter_map(|rule| catalog.rule(rule));
         let was_cut_short = analysis.program.was_cut_short() || rules.any(|rule| rule.item == spec.id);
         let wording = &catalog.verdict;
         let gaps = [
@@ -172,10 +179,10 @@ fn report<'a>(
     };
     let own_files = || analysis.sources[member.own.clone()].iter().map(|source| &source.file.path.absolute);
     let is_off = |rule: &str| own_files().all(|file| policy.level(rule, file) == Level::Off);
-    let has = |signal: &str| analysis.has(signal);
+    let has = |fact| analysis.has(fact);
     let facts = Facts { verdict, filtered, policy, is_off: &is_off, has: &has, evidence: &evidence, gap: &gap };
     let mut transports = verdict.transports.clone();
-    transports.extend(analysis.has("sse-transport").then_some(Transport::Sse));
+    transports.extend(analysis.has(FactKind::Finds.of("sse-transport")).then_some(Transport::Sse));
     let upgrades = sdks.own().filter(|sdk| !sdk.faults().is_empty()).filter_map(|sdk| sdk.package.upgrade.as_deref());
     let mut first_step = verdict.first_step(&filtered.standing, &upgrades.collect::<Vec<_>>().join(" "), catalog);
     if first_step == catalog.verdict.nothing_to_do

@@ -9,6 +9,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::context::Context;
+use super::watch::Watch;
 use super::{deployment, fingerprint, package};
 use crate::model::Audit;
 use crate::policy::{Policy, Suppressions};
@@ -25,6 +26,8 @@ pub struct Options {
     /// Parse every file, and not only those that the keyword scan and imports lead to.
     pub parse_everything: bool,
     pub policy: Policy,
+    /// The line to explain.
+    pub watch: Option<Watch>,
     pub progress: Progress,
 }
 
@@ -81,7 +84,7 @@ pub fn run(options: &Options) -> Result<Audit, Error> {
 fn audit(options: &Options) -> Result<Audit, Error> {
     let project = project::discover(&options.walk).map_err(Error::Project)?;
     let loading = load::Options { include_tests: options.include_tests, parse_everything: options.parse_everything };
-    let context = Context::new(&project, loading, &options.policy);
+    let context = Context::new(&project, loading, &options.policy, options.watch.as_ref());
     options.progress.total.store(project.packages.iter().map(|package| package.files.len()).sum(), Ordering::Relaxed);
     let outcomes = load::groups(&context.workspace).into_par_iter().with_max_len(1).flat_map_iter(|group| {
         let file_count = group.packages().map(|package| package.files.len()).sum();
@@ -110,6 +113,7 @@ fn audit(options: &Options) -> Result<Audit, Error> {
         audit.skipped.extend(outcome.skipped);
         audit.warnings.extend(outcome.warnings);
         audit.reached.extend(outcome.reached);
+        audit.explanation = audit.explanation.or(outcome.explanation);
     }
     if audit.files_read == 0 {
         let Audit { skipped, warnings, test_files_left_out: test_files, not_audited, .. } = audit;

@@ -1,8 +1,10 @@
 //! Which SDK packages the code uses, and whether their versions can speak 2026-07-28.
 
+use crate::catalog::{Catalog, Fact, FactKind, PackageId, SdkPackage};
+use crate::facts::{Store, Versions};
+use crate::model::Generation;
 use crate::model::SdkUse;
 use crate::project::{Dependency, Source};
-use crate::rules::{Catalog, Check, Generation, Matches, PackageId, SdkPackage, Versions};
 use crate::syntax::{Kind, Node};
 
 #[derive(Clone)]
@@ -42,29 +44,32 @@ impl<'d, 'a> Sdks<'d, 'a> {
     pub fn new(
         imported: &[(PackageId, Option<Node<'a>>)],
         dependencies: &[(&'d Dependency, bool)],
-        matches: &Matches<'a>,
+        store: &Store<'a>,
         is_visible: &dyn Fn(Node) -> bool,
     ) -> Self {
         let catalog = Catalog::builtin();
         let declaration = |name: &str| dependencies.iter().copied().find(|(dependency, _)| dependency.name == name);
         let declared = |name: &str| declaration(name).map(|(dependency, _)| dependency);
-        let hits = |signal: &str| matches.hits(signal).filter(|hit| is_visible(hit.node));
-        let judge = |&(id, import): &(PackageId, Option<Node<'a>>)| {
+        let hits = |fact| store.hits(fact).filter(|hit| is_visible(hit.node));
+        let used = |&(id, import): &(PackageId, Option<Node<'a>>)| {
             let package = catalog.package(id);
-            let symbol = |signal| hits(signal).find(|hit| hit.package == Some(id)).map(|hit| hit.node);
+            let symbol = |fact| hits(fact).find(|hit| hit.package == Some(id)).map(|hit| hit.node);
             let dependency =
                 declared(&package.name).or_else(|| package.also_named.iter().find_map(|name| declared(name)));
             // Code that tries the imports of both generations runs on either.
             let is_tried = |node: Node| node.upward().any(|outer| outer.kind() == Kind::Try) && node.is_in_import();
-            let tries_both = symbol("modern-symbol").is_some()
-                && ["legacy-symbol", "modern-symbol"].iter().any(|signal| hits(signal).any(|hit| is_tried(hit.node)));
-            let legacy_symbol = symbol("legacy-symbol").filter(|_| !tries_both);
+            let tries_both = symbol(Fact::MODERN_SYMBOL).is_some()
+                && [Fact::LEGACY_SYMBOL, Fact::MODERN_SYMBOL]
+                    .iter()
+                    .any(|&fact| hits(fact).any(|hit| is_tried(hit.node)));
+            let legacy_symbol = symbol(Fact::LEGACY_SYMBOL).filter(|_| !tries_both);
             // Code for the old base SDK is code for the old wrapper, and a cap on the base holds the wrapper back.
             let base = catalog.package_ids().find(|&base| Some(&catalog.package(base).name) == package.holds.as_ref());
             let capped =
                 |base| by_version(declared(&catalog.package(base).name)?, catalog.package(base).modern_from.as_ref()?);
             let is_capped = base.and_then(capped) == Some(Generation::Legacy);
-            let of_base = hits("legacy-symbol").find(|hit| base.is_some() && hit.package == base).map(|hit| hit.node);
+            let of_base =
+                hits(Fact::LEGACY_SYMBOL).find(|hit| base.is_some() && hit.package == base).map(|hit| hit.node);
             let legacy_symbol = legacy_symbol.or(of_base.filter(|_| !tries_both)).filter(|_| !is_capped);
             let needed = &package.modern_features;
             let lacks_feature =
@@ -82,7 +87,7 @@ impl<'d, 'a> Sdks<'d, 'a> {
                 Some(decider) => declared(&decider.name)
                     .zip(decider.modern_from.as_ref())
                     .and_then(|(it, from)| by_version(it, from)),
-                None => own.or_else(|| symbol("modern-symbol").filter(|_| !tries_both).map(|_| Generation::Modern)),
+                None => own.or_else(|| symbol(Fact::MODERN_SYMBOL).filter(|_| !tries_both).map(|_| Generation::Modern)),
             };
             let generation = generation.unwrap_or(Generation::Unknown);
             let is_declared_by_sibling =
@@ -98,7 +103,7 @@ impl<'d, 'a> Sdks<'d, 'a> {
                 is_held: false,
             }
         };
-        let mut used: Vec<_> = imported.iter().map(judge).collect();
+        let mut used: Vec<_> = imported.iter().map(used).collect();
         // A wrapper holds its base back whether or not the code imports it.
         let holder = |id| {
             let package: &SdkPackage = catalog.package(id);
@@ -140,7 +145,7 @@ impl<'d, 'a> Sdks<'d, 'a> {
 
 impl UsedSdk<'_, '_> {
     /// What is wrong with its requirement.
-    pub fn faults(&self) -> Vec<Check> {
+    pub fn faults(&self) -> Vec<Fact> {
         if self.generation != Generation::Legacy || self.package.upgrade.is_none() {
             return Vec::new();
         }
@@ -155,10 +160,10 @@ impl UsedSdk<'_, '_> {
             // The wrapper's own finding says it.
             _ if self.is_held && (dependency.is_none() || admits_next == Some(true)) => Vec::new(),
             // The range is for the sibling to narrow.
-            _ if self.is_declared_by_sibling => vec![Check::LegacySdk],
-            (true, false) => vec![Check::UnboundedSdk],
-            (true, true) => vec![Check::UnboundedLockedSdk, Check::LegacySdk],
-            (false, _) => vec![Check::LegacySdk],
+            _ if self.is_declared_by_sibling => vec![FactKind::Manifest.of("legacy")],
+            (true, false) => vec![FactKind::Manifest.of("unbounded")],
+            (true, true) => vec![FactKind::Manifest.of("unbounded-but-locked"), FactKind::Manifest.of("legacy")],
+            (false, _) => vec![FactKind::Manifest.of("legacy")],
         }
     }
 

@@ -1,6 +1,6 @@
-//! Takes the trees of one program through the stages: resolve, match, and conclude for each member.
+//! Takes the trees of one program through the stages: resolve, evaluate, and conclude for each member.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashMap;
 
@@ -8,15 +8,24 @@ use super::context::Context;
 use super::sdks::Sdks;
 use super::usage::{References, Usage};
 use super::verdict::Verdict;
-use crate::analysis::{Link, Program};
+use super::why;
+use crate::analysis::{Link, Program, Tracker};
+use crate::catalog::{Catalog, FactKind, PackageId, Stage};
+use crate::facts::{self, Code, Evaluator, Hit, Members, Store, Symbols};
 use crate::load::{Loaded, Member, Source, Target};
+use crate::model::{Explanation, Role};
 use crate::project::Dependency;
-use crate::rules::{self, Catalog, Hit, Matches, Members, PackageId, Role, Stage, Symbols};
 use crate::syntax::{self, Kind, Node};
 
 pub struct Solved<'p, 'a> {
     pub program: Program<'a>,
-    pub matches: Matches<'a>,
+    pub store: Store<'a>,
+    /// The ids of the rows that held somewhere.
+    pub reached: Vec<usize>,
+    /// The rules for which a bound was reached.
+    pub cut_short: BTreeSet<&'static str>,
+    /// If `why` asks about a line of this program.
+    pub explanation: Option<Explanation>,
     /// By member.
     pub conclusions: Vec<Conclusion<'p, 'a>>,
 }
@@ -66,40 +75,50 @@ impl<'p, 'a> Solved<'p, 'a> {
         let imported: Vec<_> = loaded.members.iter().map(|member| imported_sdks(member, &sdk_imports)).collect();
         let ids = imported.iter().map(|sdks| sdks.iter().map(|&(id, _)| id).collect());
         let members = Members { loaded, sdks: ids.collect() };
-        rules::guess_receivers(&mut program, &mut symbols, context.catalog, &members);
-        let mut matches = Matches::search(&program, &symbols, loaded.members[0].package.language, members);
+        facts::guess_receivers(&mut program, &mut symbols, context.catalog, &members);
+        let tracker = Tracker::new(&program);
+        let code = Code {
+            program: &program,
+            tracker: &tracker,
+            symbols: &symbols,
+            catalog: context.catalog,
+            members: &members,
+        };
+        let watched = context.watch.and_then(|watch| watch.locate(&loaded.sources));
+        let mut evaluator = Evaluator::new(code, watched.clone());
 
         let mut sdks: Vec<_> = loaded.members.iter().map(|_| Sdks::default()).collect();
-        matches.settle(Stage::Generation, &program, &symbols, &sdks);
+        evaluator.evaluate(Stage::Generation, &sdks);
         for (position, member) in loaded.members.iter().enumerate() {
             let dependencies = dependencies(context, loaded, member, &sdk_imports);
-            sdks[position] = Sdks::new(&imported[position], &dependencies, &matches, &|node| member.sees(node));
+            sdks[position] = Sdks::new(&imported[position], &dependencies, &evaluator.store, &|node| member.sees(node));
         }
         hand_down_sdks(loaded, &mut sdks);
-        matches.settle(Stage::Signal, &program, &symbols, &sdks);
+        evaluator.evaluate(Stage::Verdict, &sdks);
 
         let mut references = References::new(&program, loaded);
         let usages: Vec<_> = loaded.members.iter().map(|member| references.usage(member)).collect();
         let mut verdicts = Vec::new();
         for (position, (member, usage)) in loaded.members.iter().zip(&usages).enumerate() {
-            let verdict = Verdict::new(&matches, &sdks[position], member, usage);
+            let verdict = Verdict::new(&evaluator.store, &sdks[position], member, usage);
             for fact in verdict.facts(&sdks[position]) {
-                matches.conclude(position, fact);
+                evaluator.conclude(position, fact);
             }
             verdicts.push(verdict);
         }
-        matches.give_origins(&mut program, &mut symbols);
-        matches.settle(Stage::Rule, &program, &symbols, &sdks);
+        evaluator.evaluate(Stage::Findings, &sdks);
+        let explanation = watched.map(|watched| why::explain(code, &evaluator, &loaded.sources, watched));
+        let Evaluator { store, reached, cut_short, .. } = evaluator;
 
         let parts = sdks.into_iter().zip(usages).zip(verdicts);
         let mut conclusions: Vec<_> =
             parts.map(|((sdks, usage), verdict)| Conclusion { sdks, usage, verdict }).collect();
         for (member, conclusion) in loaded.members.iter().zip(&mut conclusions) {
-            let hits = context.catalog.rules.iter().flat_map(|rule| matches.hits(&rule.id));
+            let hits = context.catalog.rules.iter().flat_map(|rule| store.hits(FactKind::Finds.of(&rule.id)));
             let hits: Vec<_> = hits.filter(|hit| member.owns(hit.node)).collect();
             conclusion.complete(&hits, |sdk| import_towards(loaded, member, sdk, &imported));
         }
-        Self { program, matches, conclusions }
+        Self { program, store, reached, cut_short, explanation, conclusions }
     }
 }
 
@@ -114,7 +133,7 @@ impl<'a> Conclusion<'_, 'a> {
             self.sdks.inherit(id, || import_towards(id));
         }
         if self.verdict.roles.is_empty() && (!hits.is_empty() || self.sdks.own().next().is_some()) {
-            let role = hits.first().and_then(|hit| hit.matcher.role).unwrap_or(Role::Server);
+            let role = hits.first().and_then(|hit| hit.role).unwrap_or(Role::Server);
             let own: Vec<_> = self.sdks.own().map(|sdk| sdk.id).collect();
             self.verdict.assume(role, if own.is_empty() { used } else { own }, &self.sdks);
         }

@@ -1,14 +1,14 @@
-//! Concludes a package's roles, transports and eras from its signals, and says what to do first.
+//! Concludes a package's roles, transports and eras from its facts, and says what to do first.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::sdks::Sdks;
 use super::usage::Usage;
+use crate::catalog::{Catalog, Fact, FactKind, PackageId};
+use crate::facts::{Hit, Store, Versions};
 use crate::load::Member;
 use crate::model::Finding;
-use crate::rules::{
-    Catalog, Confidence, Era, Generation, Hit, Matches, PackageId, Role, Severity, Transport, Versions,
-};
+use crate::model::{Confidence, Era, Generation, Role, Severity, Transport};
 
 #[derive(Debug)]
 pub struct RoleVerdict {
@@ -23,6 +23,14 @@ pub struct Verdict {
     pub transports: BTreeSet<Transport>,
 }
 
+/// `serves http` for a server, and `opens http` for a client.
+pub fn transport_fact(role: Role, transport: Transport) -> Fact {
+    match role {
+        Role::Server => FactKind::Serves.of(transport.id()),
+        Role::Client => FactKind::Opens.of(transport.id()),
+    }
+}
+
 fn joined(eras: impl IntoIterator<Item = Era>) -> Era {
     eras.into_iter().fold(Era::Unknown, |sum, era| match (sum, era) {
         (Era::Unknown, one) | (one, Era::Unknown) => one,
@@ -33,12 +41,12 @@ fn joined(eras: impl IntoIterator<Item = Era>) -> Era {
 
 impl Verdict {
     /// From the member's own code, and from the code of its siblings that it runs.
-    pub fn new<'a>(matches: &Matches<'a>, sdks: &Sdks, member: &Member, usage: &Usage<'a>) -> Self {
+    pub fn new<'a>(store: &Store<'a>, sdks: &Sdks, member: &Member, usage: &Usage<'a>) -> Self {
         let is_run = |node| member.owns(node) || usage.covers(node);
         let mut verdict = Self::default();
         for role in [Role::Server, Role::Client] {
-            let run = |name: &str| matches.hits(name).filter(|hit| is_run(hit.node)).collect::<Vec<_>>();
-            let mut signs = run(role.id());
+            let run = |fact| store.hits(fact).filter(|hit| is_run(hit.node)).collect::<Vec<_>>();
+            let mut signs = run(FactKind::Plays.of(role.id()));
             // A hand-written server stays one, even if it also starts a sibling's.
             if signs.iter().any(|hit| member.owns(hit.node)) {
                 signs.retain(|hit| member.owns(hit.node));
@@ -48,16 +56,17 @@ impl Verdict {
             signs.retain(|hit| hit.confidence == surest);
             let packages: Vec<_> =
                 signs.iter().filter_map(|hit| hit.package).collect::<BTreeSet<_>>().into_iter().collect();
-            let eras = [("speaks-legacy", Era::Legacy), ("speaks-modern", Era::Modern), ("speaks-both", Era::Dual)];
-            let entries = eras.into_iter().flat_map(|(name, era)| run(name).into_iter().map(move |hit| (hit, era)));
-            let entries: Vec<_> = entries.filter(|(hit, _)| hit.matcher.role == Some(role)).collect();
+            let eras = [Era::Legacy, Era::Modern, Era::Dual];
+            let entries = eras
+                .into_iter()
+                .flat_map(|era| run(FactKind::EntryPoint.of(era.id())).into_iter().map(move |hit| (hit, era)));
+            let entries: Vec<_> = entries.filter(|(hit, _)| hit.role == Some(role)).collect();
             if !signs.is_empty() {
                 verdict.roles.insert(role, RoleVerdict { era: era_of(&packages, &entries, sdks), packages });
             }
         }
         for transport in [Transport::Stdio, Transport::Http, Transport::Sse] {
-            let mut signs =
-                verdict.roles.keys().flat_map(|role| matches.hits(&format!("{}-{}", transport.id(), role.id())));
+            let mut signs = verdict.roles.keys().flat_map(|&role| store.hits(transport_fact(role, transport)));
             verdict.transports.extend(signs.any(|hit| is_run(hit.node)).then_some(transport));
         }
         verdict
@@ -69,13 +78,18 @@ impl Verdict {
     }
 
     /// What conditions may ask for: `dual-server`, `hand-written-client`, `modern-sdk`.
-    pub fn facts(&self, sdks: &Sdks) -> Vec<String> {
+    pub fn facts(&self, sdks: &Sdks) -> Vec<Fact> {
         let of_role = |(role, verdict): (&Role, &RoleVerdict)| {
             let author = if verdict.packages.is_empty() { "hand-written" } else { "sdk" };
             [verdict.era.id(), author].map(|quality| format!("{quality}-{}", role.id()))
         };
         let is_modern = sdks.imported.iter().any(|sdk| sdk.generation == Generation::Modern);
-        self.roles.iter().flat_map(of_role).chain(is_modern.then(|| "modern-sdk".to_owned())).collect()
+        let mut names: Vec<_> = self.roles.iter().flat_map(of_role).collect();
+        if is_modern {
+            names.push("modern-sdk".to_owned());
+        }
+        let known = FactKind::Package.subjects().unwrap_or_default().iter();
+        known.filter(|known| names.iter().any(|name| name == *known)).map(|name| FactKind::Package.of(name)).collect()
     }
 
     pub fn any_era(&self, eras: &[Era]) -> bool {

@@ -34,6 +34,8 @@ pub enum Command {
     /// Print the edits that are surely safe as a diff, or apply them
     #[command(after_help = super::fix::EXIT_STATUS)]
     Fix(super::fix::Fix),
+    /// Print what is known at one line: values, facts, flows, and the rules that nearly held
+    Why(super::why::Why),
     /// List the rules
     Rules,
     /// Print one rule, with its fix for each language and SDK

@@ -5,7 +5,7 @@ use clap::builder::PossibleValuesParser;
 use clap_complete::Shell;
 
 use super::args::Cli;
-use crate::rules::Catalog;
+use crate::catalog::Catalog;
 
 pub fn script(shell: Shell, catalog: &'static Catalog) -> String {
     // Only here: the parser takes any word, so that a misspelt rule is answered with the nearest.

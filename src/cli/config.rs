@@ -9,10 +9,10 @@ use toml::Spanned;
 
 use super::error::Error;
 use super::outcome::FailOn;
+use crate::catalog::Catalog;
 use crate::model::Confidence;
 use crate::policy::{Level, Paths, Settings, SignOff, nearest};
 use crate::project::{self, Exclude, FilePath};
-use crate::rules::Catalog;
 
 const FILE_NAME: &str = "mcp-migration-audit.toml";
 

@@ -4,11 +4,13 @@ use std::path::PathBuf;
 use std::{fmt, io};
 
 use crate::audit;
+use crate::catalog::Catalog;
 use crate::policy::nearest;
-use crate::rules::Catalog;
 
 #[derive(Debug)]
 pub enum Error {
+    /// The line that `why` is asked about does not exist.
+    Why(String),
     Audit(audit::Error),
     Fix(crate::fix::Error),
     /// A mistake in a configuration file or a flag.
@@ -49,6 +51,7 @@ impl Error {
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
+            Self::Why(message) => f.write_str(message),
             Self::Audit(error) => error.fmt(f),
             Self::Fix(error) => error.fmt(f),
             Self::Config { place, message } => write!(f, "{place}: {message}"),

@@ -12,13 +12,14 @@ mod progress;
 mod reports;
 mod selection;
 mod stderr;
+mod why;
 
 use std::process::ExitCode;
 
 use clap::{ColorChoice, Parser};
 
+use crate::catalog::Catalog;
 use crate::report;
-use crate::rules::Catalog;
 use args::{Check, Cli, Command, Inventory};
 use error::Error;
 use outcome::Outcome;
@@ -45,6 +46,7 @@ fn run(Cli { command, color }: Cli) -> Result<Outcome, Error> {
         Command::Inventory(arguments) => return inventory(arguments, catalog, color),
         Command::Completions { shell } => completions::script(shell, catalog),
         Command::Fix(arguments) => return arguments.run(look),
+        Command::Why(arguments) => arguments.run()?,
         Command::Rules => report::rule_list(catalog, look),
         Command::Explain { rule: id } => {
             let rule = catalog.rule(&id).ok_or_else(|| Error::unknown_rule(&id, catalog))?;

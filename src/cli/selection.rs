@@ -9,10 +9,10 @@ use super::config::{self, GateConfig};
 use super::error::Error;
 use super::progress;
 use crate::audit::{self, Options};
+use crate::catalog::Catalog;
 use crate::model::{Audit, Confidence};
 use crate::policy::{Policy, nearest};
 use crate::project::{Exclude, Walk};
-use crate::rules::Catalog;
 
 #[derive(Debug, Args)]
 pub struct Selection {

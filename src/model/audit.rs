@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use serde::Serialize;
 
 use super::coverage::Coverage;
+use super::explanation::Explanation;
 use super::file::{Language, Skipped};
 use super::finding::{Finding, Related};
 use super::terms::{Era, Role, StateKind, Transport};
@@ -33,7 +34,10 @@ pub struct Audit {
     /// The top of the repository that was audited.
     #[serde(skip)]
     pub repository: PathBuf,
-    /// The ids of the matchers that held somewhere.
+    /// What is known at the line that `why` asks about, if its file was parsed.
+    #[serde(skip)]
+    pub explanation: Option<Explanation>,
+    /// The ids of the rows that held somewhere.
     #[serde(skip)]
     pub reached: Vec<usize>,
     #[serde(skip)]

@@ -34,9 +34,9 @@ pub struct Finding {
     /// For `server.listRoots()` inside `scan` that is `scan listroots`.
     #[serde(skip)]
     pub anchor: String,
-    /// The id of the matcher that found it.
+    /// The id of the case that found it.
     #[serde(skip)]
-    pub matcher: usize,
+    pub row: usize,
 }
 
 impl Finding {

@@ -3,6 +3,7 @@
 mod audit;
 mod coverage;
 mod digest;
+mod explanation;
 mod file;
 mod finding;
 mod fix;
@@ -12,6 +13,7 @@ mod terms;
 pub use audit::{Audit, Item, PackageReport, SdkUse, Status, StoredState, TARGET};
 pub use coverage::{Coverage, is_gone};
 pub use digest::digest;
+pub use explanation::{Explanation, Flow};
 pub use file::{FilePath, Language, Scope, Skipped};
 pub use finding::{Finding, Related, Relation};
 pub use fix::{Basis, Edit, Suggestion};

@@ -8,10 +8,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::directive::{self, Directive, Extent, Style};
 use super::nearest::nearest;
+use crate::catalog::Catalog;
 use crate::load::Source;
 use crate::model::Finding;
 use crate::project::{self, FilePath, Language, Skipped};
-use crate::rules::Catalog;
 use crate::syntax::{Kind, Node, Tree};
 
 /// The comments of some files, by absolute path.

@@ -4,8 +4,8 @@ use rustc_hash::FxHashMap;
 
 use super::repository::Repository;
 use super::{Look, concise, escape, phrases};
+use crate::catalog::Catalog;
 use crate::model::{Audit, Finding, Severity};
-use crate::rules::Catalog;
 
 // The runner drops what exceeds these.
 const MAX_PER_LEVEL: usize = 10;

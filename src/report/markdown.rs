@@ -4,8 +4,8 @@ use super::escape::{self, markdown_block, markdown_code as code, markdown_prose 
 use super::groups::{self, RuleGroup, Told};
 use super::tool::{TOOL_NAME, TOOL_VERSION};
 use super::{phrases, summary};
+use crate::catalog::Catalog;
 use crate::model::{Audit, Finding, Item, PackageReport, Related, Status, Suggestion, TARGET};
-use crate::rules::Catalog;
 
 /// How many related places or pieces of evidence are listed under one line.
 const RELATED_SHOWN: usize = 10;

@@ -15,12 +15,14 @@ mod sarif;
 mod summary;
 mod text;
 mod tool;
+mod why;
 
+use crate::catalog::Catalog;
 use crate::model::Audit;
-use crate::rules::Catalog;
 use inventory::Inventory;
 
 pub use text::{Look, explain, rule_list};
+pub use why::explanation;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {

@@ -1,10 +1,10 @@
 //! Wording that several formats share. Code stands in backticks, and nothing is escaped yet.
 
+use crate::catalog::Catalog;
 use crate::model::{
     Audit, Confidence, Era, Finding, PackageReport, Place, Role, SdkUse, Severity, StateKind, StoredState, TARGET,
 };
 use crate::project::{Language, Scope, Skipped};
-use crate::rules::Catalog;
 
 pub const FOLDED: &str = "No findings. Audit one of these alone to see its checklist, with the manual items.";
 pub const ELSEWHERE: &str = "Outside the MCP packages";

@@ -9,8 +9,8 @@ use super::escape::{self, sarif_message};
 use super::repository::{Repository, resolved};
 use super::tool::{TOOL_NAME, TOOL_VERSION};
 use super::{groups, json, markdown, phrases};
+use crate::catalog::{Catalog, Rule};
 use crate::model::{Audit, Edit, Finding, Place, Severity};
-use crate::rules::{Catalog, Rule};
 
 const SCHEMA: &str = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
 const SOURCE_ROOT: &str = "%SRCROOT%";

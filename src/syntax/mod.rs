@@ -2,7 +2,6 @@
 
 mod aliases;
 mod builder;
-mod code;
 mod concrete;
 mod declared;
 mod errors;
@@ -23,7 +22,6 @@ mod typescript;
 
 use std::path::Path;
 
-pub use code::squeezed;
 pub use imports::{alternative_import, import_candidates, is_relative_import, library_path};
 pub use refusal::Refusal;
 pub use signature::FieldParameter;

@@ -7,8 +7,9 @@ use serde::Deserialize;
 
 use super::fixtures::audit;
 use mcp_migration_audit::audit::Options;
+use mcp_migration_audit::catalog::Catalog;
+use mcp_migration_audit::model::Severity;
 use mcp_migration_audit::project::Language;
-use mcp_migration_audit::rules::{Catalog, Severity};
 
 #[derive(Deserialize)]
 struct File {

@@ -9,9 +9,10 @@ use serde_json::Value;
 use walkdir::WalkDir;
 
 use mcp_migration_audit::audit::{Options, run};
+use mcp_migration_audit::catalog::Catalog;
+use mcp_migration_audit::model::Severity;
 use mcp_migration_audit::model::{Audit, Finding, PackageReport};
 use mcp_migration_audit::project::Walk;
-use mcp_migration_audit::rules::{Catalog, Severity};
 
 /// The rules that the marks of `fixtures/cases/` are about.
 const FEATURE_RULES: &str = "initialize-handshake session-id session-state sampling roots elicitation sse-transport \
@@ -112,7 +113,7 @@ fn mark_faults(group: &str, project: &Path, audit: &Audit) -> Vec<String> {
             true => covered.is_disjoint(&marks) && !is_tolerated,
             false => is_case && name.ends_with("-migrated") && finding.severity < Severity::Compat,
         };
-        let label = &Catalog::builtin().matchers[finding.matcher].label;
+        let label = &Catalog::builtin().rows[finding.row].label;
         let Finding { place, rule, severity, .. } = finding;
         faults.extend(
             is_extra.then(|| format!("extra {}:{} {rule}={} by {label}", place.path, place.line, severity.id())),
@@ -172,7 +173,7 @@ fn verdict_faults(expected: &Expected, project: &Path, audit: &Audit) -> Vec<Str
 }
 
 #[test]
-fn every_fixture_gets_what_it_expects_and_every_matcher_is_reached() {
+fn every_fixture_gets_what_it_expects_and_every_row_is_reached() {
     let (mut faults, mut reached) = (Vec::new(), BTreeSet::new());
     for (group, project) in projects() {
         let audit = audit(&project, Options::default());
@@ -190,8 +191,8 @@ fn every_fixture_gets_what_it_expects_and_every_matcher_is_reached() {
         }
         reached.extend(audit.reached);
     }
-    let unreached = Catalog::builtin().matchers.iter().filter(|matcher| !reached.contains(&matcher.id));
-    faults.extend(unreached.map(|matcher| format!("no fixture reaches {} ({})", matcher.label, matcher.name)));
+    let unreached = Catalog::builtin().rows.iter().filter(|row| !reached.contains(&row.id));
+    faults.extend(unreached.map(|row| format!("no fixture reaches {}", row.label)));
     assert!(faults.is_empty(), "\n{}\n", faults.join("\n"));
 }
 

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 use std::{env, fs};
 
-use mcp_migration_audit::rules::{Catalog, Rule};
+use mcp_migration_audit::catalog::{Catalog, Rule};
 
 fn section(page: &mut String, rule: &Rule) -> std::fmt::Result {
     writeln!(page, "\n## {}\n\n{}. Item {}, usually {}.\n", rule.id, rule.title, rule.item, rule.severity.id())?;

@@ -4,8 +4,8 @@ use rustc_hash::FxHashMap;
 
 use super::mentions;
 use crate::audit::analysis::Analysis;
+use crate::catalog::{AcceptCode, SendCode};
 use crate::project::{self, Language, Scope, SourceFile};
-use crate::rules::{AcceptCode, SendCode};
 use crate::syntax::rewrite::{self, Splice};
 use crate::syntax::{Kind, Node, Slot};
 
@@ -53,7 +53,7 @@ fn is_tested_for<'a>(code: Node<'a>, analysis: &Analysis<'_, 'a>) -> bool {
 pub fn accept<'a>(spec: &AcceptCode, code: Node<'a>, analysis: &Analysis<'_, 'a>) -> Option<Splice> {
     let (language, function) = (analysis.package.language, code.function().unwrap_or(code.root()));
     let outermost = code.upward().filter(|outer| outer.kind().is_function()).last().unwrap_or(function);
-    if analysis.matches.within(&spec.unless, function).next().is_some()
+    if spec.unless.iter().any(|&fact| analysis.store.has_within(fact, function))
         || !spec.about.is_empty() && !mentions(outermost, &spec.about)
     {
         return None;

@@ -1,8 +1,9 @@
 //! Adds the missing headers to a literal list.
 
 use crate::audit::analysis::Analysis;
+use crate::catalog::AddHeaders;
+use crate::facts::Hit;
 use crate::project::Language;
-use crate::rules::{AddHeaders, Hit};
 use crate::syntax::rewrite::{self, ItemForm, Splice};
 use crate::syntax::{Kind, Node};
 
@@ -38,8 +39,8 @@ pub fn add<'a>(spec: &AddHeaders, hit: &Hit<'a>, analysis: &Analysis<'_, 'a>) ->
 }
 
 fn missing(hit: &Hit, in_lower_case: bool) -> Vec<String> {
-    let named = hit.matcher.needs.iter().filter(|header| hit.detail.split('`').any(|lacked| lacked == *header));
-    named.map(|header| if in_lower_case { header.to_lowercase() } else { header.clone() }).collect()
+    let named = hit.detail.split(", ").map(|header| header.trim_matches('`'));
+    named.map(|header| if in_lower_case { header.to_lowercase() } else { header.to_owned() }).collect()
 }
 
 fn like_constants<'a>(spec: &AddHeaders, list: Node<'a>, analysis: &Analysis<'_, 'a>) -> Option<ItemForm> {

@@ -10,9 +10,11 @@ pub use requirement::cap;
 use rustc_hash::FxHashMap;
 
 use super::analysis::Analysis;
+use crate::catalog::EditSpec;
+use crate::facts::Hit;
 use crate::model::{Basis, Edit, Finding, Lines};
+use crate::model::{Confidence, Severity};
 use crate::project::{FilePath, Language};
-use crate::rules::{Confidence, EditSpec, Hit, Severity};
 use crate::syntax::Node;
 use crate::syntax::rewrite::Splice;
 
@@ -43,17 +45,12 @@ pub struct Editor<'e, 'p, 'a> {
     analysis: &'e Analysis<'p, 'a>,
     files: FxHashMap<usize, Edited<'a>>,
     tested_codes: codes::Tested<'a>,
-    twinned: notices::Twinned<'a>,
+    paired: notices::Paired<'a>,
 }
 
 impl<'e, 'p, 'a> Editor<'e, 'p, 'a> {
     pub fn new(analysis: &'e Analysis<'p, 'a>) -> Self {
-        Self {
-            analysis,
-            files: FxHashMap::default(),
-            tested_codes: FxHashMap::default(),
-            twinned: FxHashMap::default(),
-        }
+        Self { analysis, files: FxHashMap::default(), tested_codes: FxHashMap::default(), paired: FxHashMap::default() }
     }
 
     /// All edits of one finding are in one file, which need not be the finding's own.
@@ -61,11 +58,11 @@ impl<'e, 'p, 'a> Editor<'e, 'p, 'a> {
         let analysis = self.analysis;
         let is_sure = finding.confidence == Confidence::High && finding.severity < Severity::Compat;
         let in_place = |splice| (hit.node, vec![splice]);
-        let found = hit.matcher.edit.as_ref().filter(|_| is_sure).and_then(|spec| match spec {
+        let found = hit.outcome.edit().filter(|_| is_sure).and_then(|spec| match spec {
             EditSpec::AddHeaders(spec) => headers::add(spec, hit, analysis),
             EditSpec::SendCode(spec) => codes::send(spec, hit.node, analysis, &mut self.tested_codes).map(in_place),
             EditSpec::AcceptCode(spec) => codes::accept(spec, hit.node, analysis).map(in_place),
-            EditSpec::AddCall(spec) => notices::add_twin(spec, hit, analysis, &mut self.twinned).map(in_place),
+            EditSpec::AddCall(spec) => notices::add_counterpart(spec, hit, analysis, &mut self.paired).map(in_place),
             EditSpec::CapBelow(_) => None,
         });
         let Some((node, splices)) = found else { return finding };

@@ -5,19 +5,20 @@ use pep440_rs::{Operator, VersionSpecifier};
 use super::Edited;
 use crate::audit::analysis::Analysis;
 use crate::audit::sdks::UsedSdk;
+use crate::catalog::{EditSpec, Fact, Outcome, Row};
 use crate::model::Edit;
+use crate::model::Generation;
 use crate::project::{self, Language, Location};
-use crate::rules::{EditSpec, Generation, Matcher};
 use crate::syntax::rewrite::Splice;
 
-pub fn cap(matcher: &Matcher, sdk: &UsedSdk, analysis: &Analysis) -> Option<Edit> {
-    let Some(EditSpec::CapBelow(bounds)) = &matcher.edit else { return None };
+pub fn cap(case: &'static Row, sdk: &UsedSdk, analysis: &Analysis) -> Option<Edit> {
+    let Some(EditSpec::CapBelow(bounds)) = Outcome::of(case).edit() else { return None };
     let (bound, dependency) = (bounds.get(&sdk.package.name)?, sdk.dependency?);
     let Location { file, range } = dependency.requirement.as_ref()?;
     // uv locks a script in a file beside it.
     let is_locked = dependency.has_lockfile || file.absolute.with_added_extension("lock").exists();
     // Code that is half migrated, or another SDK, needs the very version that the cap would keep out.
-    let needs_next = analysis.own_hits("modern-symbol").any(|hit| hit.package == Some(sdk.id))
+    let needs_next = analysis.own_hits(Fact::MODERN_SYMBOL).any(|hit| hit.package == Some(sdk.id))
         || analysis.sdks.imported.iter().any(|other| other.generation == Generation::Modern);
     if is_locked || needs_next || !dependency.admits_below(bound)? {
         return None;

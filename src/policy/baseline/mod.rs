@@ -6,9 +6,9 @@ mod stored;
 use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf};
 
+use crate::catalog::{Catalog, Fact};
 use crate::model::{Audit, Coverage, Finding, is_gone};
 use crate::project::{FilePath, Scope, Skipped};
-use crate::rules::{Catalog, Check};
 use pairing::EntryState;
 use stored::Entry;
 
@@ -155,5 +155,5 @@ impl Baseline {
 }
 
 fn is_about_deployment(rule: &str) -> bool {
-    Catalog::builtin().matchers.iter().any(|it| it.check == Some(Check::DeploymentKeyword) && it.name == rule)
+    Catalog::builtin().case_for(Fact::AFFINITY).is_some_and(|case| case.rule() == Some(rule))
 }

@@ -8,8 +8,8 @@ use minijinja::value::Serde;
 use minijinja::{Environment, Error, UndefinedBehavior, Value};
 
 use super::escape;
+use crate::catalog::Catalog;
 use crate::model::Audit;
-use crate::rules::Catalog;
 
 pub use view::Page;
 

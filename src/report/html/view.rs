@@ -4,12 +4,12 @@ use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
+use crate::catalog::Catalog;
 use crate::model::{Audit, Excerpt, Finding, Item, Related, Severity, StoredState, TARGET};
 use crate::report::groups::{self, FixGroup, RuleGroup};
 use crate::report::inventory::{Inventory, Row, Step};
 use crate::report::phrases;
 use crate::report::tool::{TOOL_NAME, TOOL_VERSION};
-use crate::rules::Catalog;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Page {

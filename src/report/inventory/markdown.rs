@@ -1,11 +1,11 @@
 //! The inventory as Markdown tables: the packages, the totals, the stored state.
 
 use super::{Inventory, Row, Step};
+use crate::catalog::Catalog;
 use crate::model::{Audit, Role, TARGET};
 use crate::report::escape::{self, markdown_cell as code};
 use crate::report::tool::{TOOL_NAME, TOOL_VERSION};
 use crate::report::{markdown, phrases, summary};
-use crate::rules::Catalog;
 
 pub fn render(audit: &Audit, catalog: &Catalog) -> String {
     let inventory = Inventory::of(audit);

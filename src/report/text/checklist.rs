@@ -2,10 +2,10 @@
 
 use super::findings;
 use super::page::{DIM, GREEN, Page, RED, YELLOW};
+use crate::catalog::Catalog;
 use crate::model::{Item, PackageReport, Status};
 use crate::report::groups::Told;
 use crate::report::phrases;
-use crate::rules::Catalog;
 
 const INDENT: usize = 6;
 const STATUS_WIDTH: usize = "confirmed".len();

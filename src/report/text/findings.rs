@@ -2,10 +2,10 @@
 
 use super::page::{BOLD, CYAN, DIM, Page, severity_style};
 use super::{Look, excerpt};
+use crate::catalog::Catalog;
 use crate::model::{Finding, Related};
 use crate::report::groups::{self, RuleGroup, Told};
 use crate::report::phrases;
-use crate::rules::Catalog;
 
 /// Excerpts for a rule, shared among its effects. Each effect gets at least one.
 const EXCERPTS: usize = 3;

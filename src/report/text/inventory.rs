@@ -4,11 +4,11 @@ use super::Look;
 use super::closing::close;
 use super::page::{BOLD, DIM, GREEN, PLAIN, Page, RED, YELLOW};
 use super::table::{self, Cell, Fit};
+use crate::catalog::Catalog;
 use crate::model::{Audit, Era, Role, Transport};
 use crate::project::Language;
 use crate::report::inventory::{Inventory, Row, Step};
 use crate::report::phrases;
-use crate::rules::Catalog;
 
 /// Left out of SDK names, where it would take the whole column.
 const OFFICIAL_SCOPE: &str = "@modelcontextprotocol";

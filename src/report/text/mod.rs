@@ -13,8 +13,8 @@ mod table;
 use super::groups::{self, Told};
 use super::inventory::Inventory;
 use super::phrases;
+use crate::catalog::Catalog;
 use crate::model::{Audit, PackageReport};
-use crate::rules::Catalog;
 use closing::close;
 use page::{BOLD, GREEN, Page};
 

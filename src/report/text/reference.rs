@@ -2,9 +2,9 @@
 
 use super::Look;
 use super::page::{BOLD, PLAIN, Page, severity_style};
+use crate::catalog::{Catalog, Rule};
 use crate::report::phrases;
 use crate::report::tool::TOOL_NAME;
-use crate::rules::{Catalog, Rule};
 
 pub fn rule_list(catalog: &Catalog, look: Look) -> String {
     let mut page = Page::new(look);

@@ -104,6 +104,7 @@ impl Rust<'_> {
             Item::Struct(item) => self.named(Kind::Class, Slot::Statement, item.ident.span(), |this| {
                 this.keep_attributes(&item.attrs);
                 this.attributes(&item.attrs);
+                this.other_bounds(&item.generics, true);
                 this.fields(&item.fields);
             }),
             Item::Enum(item) => self.named(Kind::Class, Slot::Statement, item.ident.span(), |this| {
@@ -122,6 +123,7 @@ impl Rust<'_> {
             }),
             Item::Impl(item) => self.spanning(Kind::Impl, Slot::Statement, item.brace_token.span.join(), |this| {
                 this.attributes(&item.attrs);
+                this.other_bounds(&item.generics, true);
                 if let Some((name, _)) = &item.trait_ {
                     this.path(name, Slot::Base);
                 }
@@ -259,15 +261,35 @@ impl Rust<'_> {
         }
     }
 
+    /// `S: Service<RoleClient>` declares `S` with that type.
+    fn generics(&mut self, generics: &syn::Generics) {
+        for parameter in generics.type_params().filter(|parameter| !parameter.bounds.is_empty()) {
+            self.node(Kind::Binding, Slot::Statement, |this| {
+                this.word(Kind::Declare, Slot::Target, parameter.ident.span());
+                this.bounds(&parameter.bounds, Slot::Type);
+            });
+        }
+    }
+
+    /// The bounds that declare nothing here: those of a struct or an `impl`, and those after `where`.
+    fn other_bounds(&mut self, generics: &syn::Generics, with_parameters: bool) {
+        let clauses = generics.where_clause.iter().flat_map(|clause| &clause.predicates);
+        let after_where = clauses.filter_map(|clause| match clause {
+            syn::WherePredicate::Type(clause) => Some(&clause.bounds),
+            _ => None,
+        });
+        let of_parameters = generics.type_params().filter(|_| with_parameters).map(|parameter| &parameter.bounds);
+        for bounds in of_parameters.chain(after_where).filter(|bounds| !bounds.is_empty()) {
+            self.node(Kind::Other, Slot::Statement, |this| this.bounds(bounds, Slot::Type));
+        }
+    }
+
     fn function(&mut self, attributes: &[Attribute], signature: &Signature, body: Option<&Block>) {
         self.named(Kind::Function, Slot::Statement, signature.ident.span(), |this| {
+            this.keep_attributes(attributes);
             this.attributes(attributes);
-            for parameter in signature.generics.type_params().filter(|parameter| !parameter.bounds.is_empty()) {
-                this.node(Kind::Binding, Slot::Statement, |this| {
-                    this.word(Kind::Declare, Slot::Target, parameter.ident.span());
-                    this.bounds(&parameter.bounds, Slot::Type);
-                });
-            }
+            this.generics(&signature.generics);
+            this.other_bounds(&signature.generics, false);
             for input in &signature.inputs {
                 if let FnArg::Typed(parameter) = input {
                     this.node(Kind::Parameter, Slot::Parameter, |this| {

@@ -1,0 +1,252 @@
+//! From code to the test that guards it.
+//!
+//! A guard keeps some code to one side of a choice: legacy peers and not modern ones, or `GET` and no other verb.
+
+use std::cell::RefCell;
+use std::collections::BTreeSet;
+
+use rustc_hash::FxHashMap;
+
+use super::exits::exits;
+use crate::analysis::program::Program;
+use crate::syntax::{Comparison, Kind, Node, Slot};
+
+/// How many definitions a test is followed through, and how many callers up a guard is looked for.
+const MAX_DEPTH: usize = 100;
+
+/// The nodes that tell the side that is asked about from the other. In the examples that side is a legacy peer.
+#[derive(Default)]
+pub struct Signs<'a> {
+    /// True only on this side: `isLegacyRequest(request)`.
+    pub tests: BTreeSet<Node<'a>>,
+    /// False only on this side: `is_version_at_least(version, "2026-07-28")`.
+    pub other_tests: BTreeSet<Node<'a>>,
+    /// `"2025-06-18"`. Where values have an order, these come before the other side's.
+    pub values: BTreeSet<Node<'a>>,
+    pub other_values: BTreeSet<Node<'a>>,
+    /// Calls that fail on this side: `client.discover()`.
+    pub failing_calls: BTreeSet<Node<'a>>,
+    /// Errors that are raised on the other side, so that code which expects them is meant for this one.
+    pub other_errors: BTreeSet<Node<'a>>,
+    /// Code that only this side runs, each with the place that says so: the handler of `"initialize"`.
+    pub handlers: FxHashMap<Node<'a>, Node<'a>>,
+}
+
+pub struct Guards<'p, 'a> {
+    program: &'p Program<'a>,
+    signs: Signs<'a>,
+    of_functions: FxHashMap<Node<'a>, Option<Node<'a>>>,
+    /// For each block, the first statement that leaves it on the other side, and its test.
+    early_exits: FxHashMap<Node<'a>, Option<(Node<'a>, Node<'a>)>>,
+    /// Tests share their parts through names, so without this they would take exponential time.
+    implied: RefCell<FxHashMap<Question<'a>, Option<Node<'a>>>>,
+}
+
+/// A test and its outcome.
+type Question<'a> = (Node<'a>, bool);
+
+fn first_within<'a>(signs: &BTreeSet<Node<'a>>, node: Node<'a>) -> Option<Node<'a>> {
+    signs.range(node..).next().copied().filter(|&sign| node.contains(sign))
+}
+
+impl<'p, 'a> Guards<'p, 'a> {
+    pub fn new(program: &'p Program<'a>, signs: Signs<'a>) -> Self {
+        Self {
+            program,
+            signs,
+            of_functions: FxHashMap::default(),
+            early_exits: FxHashMap::default(),
+            implied: RefCell::default(),
+        }
+    }
+
+    /// The test that keeps the other side away from a node.
+    pub fn of(&mut self, node: Node<'a>) -> Option<Node<'a>> {
+        self.within(node, 0)
+    }
+
+    fn within(&mut self, node: Node<'a>, depth: usize) -> Option<Node<'a>> {
+        node.upward().find_map(|inner| {
+            let callers =
+                (inner.kind().is_function() || inner.kind() == Kind::Class).then(|| self.of_callers(inner, depth));
+            let handler = self.signs.handlers.get(&inner).copied().filter(|&named| named != node);
+            handler.or(callers.flatten()).or_else(|| self.of_place(inner))
+        })
+    }
+
+    fn of_callers(&mut self, definition: Node<'a>, depth: usize) -> Option<Node<'a>> {
+        if let Some(&known) = self.of_functions.get(&definition) {
+            return known;
+        }
+        if depth == MAX_DEPTH {
+            self.program.note_bound(true);
+            return None;
+        }
+        // A function on a cycle of calls counts as unguarded until it is known.
+        self.of_functions.insert(definition, None);
+        let callers = self.program.references(definition).iter().filter(|&&caller| !definition.contains(caller));
+        let guards: Option<Vec<_>> = callers.map(|&caller| self.within(caller, depth + 1)).collect();
+        let guard = guards.and_then(|guards| guards.first().copied());
+        self.of_functions.insert(definition, guard);
+        guard
+    }
+
+    /// The guard that a node has by its place in its parent.
+    fn of_place(&mut self, inner: Node<'a>) -> Option<Node<'a>> {
+        let outer = inner.parent()?;
+        let earlier = || outer.children().take_while(move |&sibling| sibling != inner);
+        match (outer.kind(), inner.slot()) {
+            (Kind::Branch, Slot::Then | Slot::Else) => {
+                self.implies(outer.child(Slot::Condition)?, inner.slot() == Slot::Then, 0)
+            }
+            (Kind::And | Kind::Or, _) => earlier().find_map(|test| self.implies(test, outer.kind() == Kind::And, 0)),
+            (Kind::Block | Kind::Suite, _) => {
+                self.early_exit(outer).filter(|&(exit, _)| exit < inner).map(|(_, test)| test)
+            }
+            (Kind::Try, Slot::Item) => first_within(&self.signs.failing_calls, outer.child(Slot::Body)?),
+            (Kind::Try, Slot::Body) => {
+                let caught = outer.all(Slot::Item).filter_map(|catch| catch.child(Slot::Condition));
+                caught.into_iter().find_map(|caught| first_within(&self.signs.other_errors, caught))
+            }
+            (Kind::Arm, Slot::Body) => self.of_arm(outer),
+            _ => None,
+        }
+    }
+
+    fn of_arm(&self, arm: Node<'a>) -> Option<Node<'a>> {
+        let choice = arm.parent()?;
+        let names = |arm: Node<'a>, values| arm.all(Slot::Target).find_map(|pattern| first_within(values, pattern));
+        if names(arm, &self.signs.other_values).is_some() {
+            return None;
+        }
+        let is_failure = arm.all(Slot::Target).any(|pattern| pattern.head_name() == "Err");
+        let failed = first_within(&self.signs.failing_calls, choice.child(Slot::Value)?).filter(|_| is_failure);
+        // After the arm for the other side's values, the rest are for this side's.
+        let earlier = || {
+            self.signs
+                .other_values
+                .range(choice..arm)
+                .filter_map(|value| value.upward().find(|it| it.parent() == Some(choice)))
+        };
+        names(arm, &self.signs.values)
+            .or(failed)
+            .or_else(|| {
+                arm.child(Slot::Target)
+                    .filter(|it| it.kind() == Kind::Null)
+                    .and_then(|_| self.implies(choice.child(Slot::Value)?, false, 0))
+            })
+            .or_else(|| arm.child(Slot::Condition).and_then(|test| self.implies(test, true, 0)))
+            .or_else(|| earlier().find_map(|other| names(other, &self.signs.other_values)))
+    }
+
+    fn early_exit(&mut self, block: Node<'a>) -> Option<(Node<'a>, Node<'a>)> {
+        if let Some(&known) = self.early_exits.get(&block) {
+            return known;
+        }
+        let test_of = |statement: Node<'a>| match statement.kind() {
+            Kind::Branch => {
+                let leaves = |side| statement.child(side).is_some_and(exits);
+                let test = statement.child(Slot::Condition)?;
+                [(Slot::Then, false), (Slot::Else, true)]
+                    .into_iter()
+                    .find_map(|(side, outcome)| self.implies(test, outcome, 0).filter(|_| leaves(side)))
+            }
+            Kind::Try => statement
+                .child(Slot::Body)
+                .filter(|&body| exits(body))
+                .and_then(|body| first_within(&self.signs.failing_calls, body)),
+            _ => None,
+        };
+        let found = block.children().find_map(|statement| Some((statement, test_of(statement)?)));
+        self.early_exits.insert(block, found);
+        found
+    }
+
+    /// The sign by which a test's having that outcome shows this side.
+    fn implies(&self, test: Node<'a>, outcome: bool, depth: usize) -> Option<Node<'a>> {
+        if let Some(&known) = self.implied.borrow().get(&(test, outcome)) {
+            return known;
+        }
+        // A flag that is defined by itself shows nothing until it is known.
+        self.implied.borrow_mut().insert((test, outcome), None);
+        let sign = self.sign_in(test, outcome, depth);
+        self.implied.borrow_mut().insert((test, outcome), sign);
+        sign
+    }
+
+    fn sign_in(&self, test: Node<'a>, outcome: bool, depth: usize) -> Option<Node<'a>> {
+        let signs = if outcome { &self.signs.tests } else { &self.signs.other_tests };
+        if signs.contains(&test) || test.child(Slot::Callee).is_some_and(|callee| signs.contains(&callee)) {
+            return Some(test);
+        }
+        if depth == MAX_DEPTH {
+            self.program.note_bound(true);
+            return None;
+        }
+        let inner = |part: Node<'a>| self.implies(part, outcome, depth + 1);
+        let all =
+            |parts: Vec<Node<'a>>| parts.into_iter().map(inner).collect::<Option<Vec<_>>>()?.first().map(|_| test);
+        match test.kind() {
+            Kind::Not => self.implies(test.child(Slot::Value)?, !outcome, depth + 1),
+            Kind::And | Kind::Or if outcome == (test.kind() == Kind::And) => test.children().find_map(inner),
+            // `version && version >= MODERN` is false for a missing version too, which only a legacy peer has.
+            Kind::And => test
+                .children()
+                .last()
+                .and_then(inner)
+                .filter(|_| test.children().count() == 2 && self.is_presence_test(test)),
+            Kind::Or => all(test.children().collect()),
+            Kind::Branch => {
+                let sides = test.children().filter(|side| side.slot() != Slot::Condition);
+                all(sides.filter(|side| side.child(Slot::Value).unwrap_or(*side).kind() != Kind::Null).collect())
+            }
+            Kind::Compare(comparison) => self.compares(test, comparison, outcome, depth),
+            Kind::Block | Kind::Binding | Kind::Cast => inner(test.child(Slot::Value)?),
+            Kind::Call if self.program.idioms.membership.has_method(test) => {
+                self.is_among(test, test.receiver()?, outcome)
+            }
+            Kind::Call if self.program.idioms.presence_tests.has_method(test) => inner(test.receiver()?),
+            Kind::Call if self.program.idioms.absence_tests.has_method(test) => {
+                self.implies(test.receiver()?, !outcome, depth + 1)
+            }
+            Kind::Call | Kind::Name | Kind::Member => {
+                let definitions = self.program.definitions(test);
+                // A flag may start out as a literal before it is worked out.
+                let computed = definitions
+                    .into_iter()
+                    .filter(|found| !matches!(found.kind(), Kind::Null | Kind::True | Kind::False));
+                all(computed.collect())
+            }
+            _ => None,
+        }
+    }
+
+    /// Whether the left side of an `and` only tests that something on its right side is there.
+    fn is_presence_test(&self, both: Node<'a>) -> bool {
+        let (Some(left), Some(right)) = (both.children().next(), both.children().last()) else { return false };
+        let present = left.child(Slot::Left).unwrap_or(left).text();
+        right.subtree().any(|part| part.text() == present)
+    }
+
+    fn compares(&self, test: Node<'a>, comparison: Comparison, outcome: bool, depth: usize) -> Option<Node<'a>> {
+        let (left, right) = (test.child(Slot::Left)?, test.child(Slot::Right)?);
+        let holds = outcome == matches!(comparison, Comparison::Equal | Comparison::In | Comparison::AtLeast);
+        let is = |values, side| first_within(values, side).is_some();
+        match comparison {
+            Comparison::AtLeast | Comparison::Below if holds => is(&self.signs.values, left).then_some(test),
+            Comparison::AtLeast | Comparison::Below => is(&self.signs.other_values, right).then_some(test),
+            _ if matches!(right.kind(), Kind::Null | Kind::False) => self.implies(left, !holds, depth + 1),
+            _ if right.kind() == Kind::True => self.implies(left, holds, depth + 1),
+            _ => self.is_among(test, right, holds).or_else(|| self.is_among(test, left, holds)),
+        }
+    }
+
+    /// The test, if being or not being one of `values` shows this side.
+    fn is_among(&self, test: Node<'a>, values: Node<'a>, holds: bool) -> Option<Node<'a>> {
+        let lists = self.program.objects(values).filter(|object| object.kind() == Kind::List);
+        let parts: Vec<_> = std::iter::once(values).chain(lists).collect();
+        let has = |signs| parts.iter().any(|&part| first_within(signs, part).is_some());
+        let (own, other) = (has(&self.signs.values), has(&self.signs.other_values));
+        (if holds { own && !other } else { other && !own }).then_some(test)
+    }
+}

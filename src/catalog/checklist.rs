@@ -1,0 +1,82 @@
+//! `rules/shared/checklist.toml`: the six steps, and what each item says when no finding stands.
+
+use serde::Deserialize;
+
+use super::fact::Facts;
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Checklist {
+    pub steps: Vec<String>,
+    #[serde(rename = "item")]
+    pub items: Vec<ItemSpec>,
+    pub verdict: VerdictWording,
+}
+
+/// What opens a package's report.
+#[derive(Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct VerdictWording {
+    /// Rules, the most urgent first, each with what to do first if it has a breaking finding.
+    pub first_steps: Vec<(String, String)>,
+    pub other_breaking: String,
+    pub only_deprecated: String,
+    pub unknown_era: String,
+    pub nothing_to_do: String,
+    pub unknown_version: String,
+    pub unreleased_version: String,
+    pub no_entry_point: String,
+    /// The consequence of a finding that a guard or a modern counterpart makes `compat`.
+    pub compat: String,
+    pub only_compat: String,
+    pub delete_later: String,
+    pub no_transport: String,
+    pub partly_read: String,
+    pub partly_followed: String,
+    pub found_in_sibling: String,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ItemSpec {
+    pub id: String,
+    pub question: String,
+    /// The facts of which a package must have one for the item to concern it, and the reason if it has none.
+    #[serde(default)]
+    pub needs: Facts,
+    pub not_applicable: Option<String>,
+    /// The reason when nothing was found. Absent if source code cannot answer the item.
+    pub clear: Option<String>,
+    /// That reason for a package whose protocol code is all an SDK's.
+    pub clear_on_sdk: Option<String>,
+    /// How to answer the item by hand.
+    pub manual: String,
+    pub manual_while: Option<ManualWhile>,
+    /// Facts of code that bears on the item and that the rules can judge only in part.
+    #[serde(default)]
+    pub manual_if: Facts,
+    /// Facts whose hits are listed as evidence.
+    #[serde(default)]
+    pub evidence: Facts,
+    /// Words that are looked for in test files, as evidence.
+    #[serde(default)]
+    pub test_words: Vec<String>,
+    /// Whether every `compat` finding is listed here.
+    #[serde(default)]
+    pub lists_compat: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum ManualWhile {
+    /// A role's era is unknown.
+    Unknown,
+    /// A role is not known to speak 2026-07-28.
+    NotModern,
+}
+
+impl ItemSpec {
+    pub fn step(&self) -> u8 {
+        self.id.split('.').next().and_then(|step| step.parse().ok()).unwrap_or(0)
+    }
+}

@@ -1,0 +1,221 @@
+//! One entry of a row's `when` or `unless`.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use serde::Deserialize;
+use serde::de::{DeserializeOwned, IntoDeserializer, value};
+
+use super::fact::{FactKind, Facts};
+use super::path::Argument;
+use super::pattern::Patterns;
+use super::words::Position;
+use crate::model::Generation;
+
+#[derive(Debug, Deserialize)]
+#[serde(try_from = "Written")]
+pub enum Condition {
+    /// `{ handles = "ping", in = "file" }`
+    Nearby(Nearby),
+    /// `{ is = "true" }` tests the hit's value, and `{ arg = "iss", is = "absent" }` an argument of its call.
+    Value { argument: Option<Argument>, is: ValueTest },
+    /// `{ used = ["read", "written"] }`
+    Used(Vec<Position>),
+    /// `{ named = "event store", in = "itself" }`
+    Named { words: Patterns, within: NameScope },
+    /// `{ via = "wire" }`
+    Via(Vec<Via>),
+    /// `{ sdk = { below = "1.30.0" } }`
+    Sdk(SdkTest),
+}
+
+/// A hit of one of some facts, in some area around this one.
+#[derive(Debug, Deserialize)]
+#[serde(try_from = "Condition")]
+pub struct Nearby {
+    pub facts: Facts,
+    pub within: Within,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Within {
+    /// The hit's own node, and what is inside it.
+    Itself,
+    Statement,
+    Block,
+    Function,
+    /// The code that the hit selects or defines, and what that calls.
+    Reach,
+    /// The same, without the handlers that this code only registers for later.
+    Handling,
+    /// The function around the hit, and what that calls.
+    Callees,
+    Class,
+    File,
+    Package,
+}
+
+/// Whose names and strings `named` looks at.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum NameScope {
+    /// The hit's own: `keepalive_ping` in `keepalive_ping()`.
+    Itself,
+    /// That of the key, variable or call that it is given to: `capabilities` in `capabilities: { roots: {} }`.
+    Owner,
+    /// Any in its statement.
+    Statement,
+    /// The types and values that a container holds.
+    Contents,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum ValueTest {
+    /// Anything but null or false.
+    Set,
+    /// The call surely has no such argument.
+    Absent,
+    /// `true`, or else computed, which lowers the confidence.
+    True,
+    False,
+    /// `false`, and never anything else.
+    Off,
+    /// Not known from the code.
+    Computed,
+    /// A name whose value comes from a parameter that no known call fills, as a framework's callback has.
+    Untraced,
+    /// A string that is one of these.
+    Equals(Patterns),
+    /// A string that has one of these in it.
+    Contains(Patterns),
+    /// An object of one of these types of the SDK.
+    Type(Patterns),
+    /// It comes from a call or a variable of one of these names.
+    From(Patterns),
+    /// A list that is known whole, and lacks some of these items.
+    Without(Patterns),
+    /// A call with that many arguments.
+    CalledWith(usize),
+    /// A function that changes nothing and refuses nobody.
+    Inert,
+    /// Code that produces something, and does not only check and throw.
+    Answering,
+    /// A function that only picks fields from its argument, and not this one.
+    Dropping(String),
+}
+
+/// How a fact is spelled.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Via {
+    /// In an SDK's own terms: `client.ping()`.
+    Api,
+    /// As a string that an SDK is given: `client.request({ method: "ping" })`.
+    Carrier,
+    /// With no SDK: `send({ jsonrpc: "2.0", method: "ping" })`.
+    Wire,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum SdkTest {
+    /// The name is imported from one of these packages of the SDK.
+    Package(Patterns),
+    Generation(Generation),
+    /// The SDK is surely installed below this version.
+    Below(String),
+}
+
+#[derive(Deserialize)]
+struct Written {
+    #[serde(rename = "in")]
+    within: Option<String>,
+    arg: Option<Argument>,
+    is: Option<ValueTest>,
+    used: Option<Patterns>,
+    named: Option<Patterns>,
+    via: Option<Patterns>,
+    sdk: Option<SdkTest>,
+    #[serde(flatten)]
+    facts: BTreeMap<FactKind, Patterns>,
+}
+
+fn variant<T: DeserializeOwned>(name: &str) -> Result<T, String> {
+    T::deserialize(name.into_deserializer()).map_err(|error: value::Error| error.to_string())
+}
+
+fn variants<T: DeserializeOwned>(names: &[String]) -> Result<Vec<T>, String> {
+    names.iter().map(|name| variant(name)).collect()
+}
+
+impl TryFrom<Written> for Condition {
+    type Error = String;
+
+    fn try_from(written: Written) -> Result<Self, String> {
+        let Written { mut within, mut arg, is, used, named, via, sdk, facts } = written;
+        let mut found = Vec::new();
+        if !facts.is_empty() {
+            let within = variant(within.take().as_deref().unwrap_or("package"))?;
+            found.push(Self::Nearby(Nearby { facts: facts.into(), within }));
+        }
+        if let Some(words) = named {
+            found.push(Self::Named { words, within: variant(within.take().as_deref().unwrap_or("itself"))? });
+        }
+        if let Some(is) = is {
+            found.push(Self::Value { argument: arg.take(), is });
+        }
+        if let Some(positions) = used {
+            found.push(Self::Used(variants(&positions)?));
+        }
+        if let Some(ways) = via {
+            found.push(Self::Via(variants(&ways)?));
+        }
+        found.extend(sdk.map(Self::Sdk));
+        match found.pop() {
+            Some(condition) if found.is_empty() && within.is_none() && arg.is_none() => Ok(condition),
+            _ => {
+                Err("a condition is one of: a fact or `named`, with `in`; `is`, with `arg`; `used`; `via`; `sdk`"
+                    .into())
+            }
+        }
+    }
+}
+
+impl TryFrom<Condition> for Nearby {
+    type Error = &'static str;
+
+    fn try_from(condition: Condition) -> Result<Self, Self::Error> {
+        match condition {
+            Condition::Nearby(nearby) => Ok(nearby),
+            _ => Err("a counterpart is a fact, with `in`"),
+        }
+    }
+}
+
+fn lower_case(value: impl fmt::Debug) -> String {
+    format!("{value:?}").to_lowercase()
+}
+
+impl fmt::Display for Nearby {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} in {}", self.facts, lower_case(self.within))
+    }
+}
+
+impl fmt::Display for Condition {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Nearby(nearby) => nearby.fmt(f),
+            Self::Value { argument: Some(argument), is } => {
+                write!(f, "arg `{}` is {}", argument.option, lower_case(is))
+            }
+            Self::Value { argument: None, is } => write!(f, "is {}", lower_case(is)),
+            Self::Used(positions) => write!(f, "used as {}", lower_case(positions)),
+            Self::Named { words, within } => write!(f, "named {words:?} in {}", lower_case(within)),
+            Self::Via(ways) => write!(f, "via {}", lower_case(ways)),
+            Self::Sdk(test) => write!(f, "sdk {}", lower_case(test)),
+        }
+    }
+}

@@ -1,0 +1,59 @@
+//! One `rules/ID.toml`.
+
+use std::sync::OnceLock;
+
+use serde::Deserialize;
+
+use super::row::Row;
+use super::suggestion::{Audience, SuggestionFile, Written};
+use crate::model::{Severity, Suggestion};
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Rule {
+    pub id: String,
+    /// The checklist item, as `2.1`.
+    pub item: String,
+    /// Its place among the rules of that item.
+    #[serde(default)]
+    pub(super) rank: u8,
+    /// One plain line.
+    pub title: String,
+    /// A paragraph or two of Markdown: what is reported and why.
+    pub explanation: String,
+    /// The page of the specification.
+    pub link: String,
+    /// The usual severity. A finding's own depends on the SDK, the transport and guards.
+    pub severity: Severity,
+    /// What a finding says unless its case or its model has a message of its own.
+    pub message: String,
+    #[serde(rename = "case")]
+    pub(super) cases: Vec<Row>,
+    /// The text of its file in `rules/suggestions/`. Most runs need few of these, so each is parsed on first use.
+    #[serde(skip)]
+    pub(super) suggestion_file: &'static str,
+    #[serde(skip)]
+    suggestions: OnceLock<(Vec<Written>, Vec<Suggestion>)>,
+}
+
+impl Rule {
+    fn loaded(&self) -> &(Vec<Written>, Vec<Suggestion>) {
+        self.suggestions.get_or_init(|| {
+            // Only a contributor can see this: the files are compiled in, and the tests load each.
+            let file: SuggestionFile = toml::from_str(self.suggestion_file)
+                .unwrap_or_else(|error| panic!("rules/suggestions/{}.toml: {error}", self.id));
+            let shown = file.suggestion.iter().map(Written::shown).collect();
+            (file.suggestion, shown)
+        })
+    }
+
+    pub fn suggestions(&self) -> &[Suggestion] {
+        &self.loaded().1
+    }
+
+    /// The suggestion that suits the audience best.
+    pub fn suggestion(&self, audience: &Audience) -> Option<&Suggestion> {
+        let (written, shown) = self.loaded();
+        written.iter().zip(shown).min_by_key(|(written, _)| written.distance(audience)).map(|(_, shown)| shown)
+    }
+}

@@ -1,0 +1,93 @@
+//! One file of `rules/sdks/`: an SDK's packages and types. Its tables of facts are read as [`super::Row`]s.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+
+use super::pattern::Patterns;
+use crate::project::Language;
+
+/// A position in [`super::Catalog::packages`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct PackageId(pub usize);
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Sdk {
+    pub id: String,
+    pub language: Language,
+    /// The SDK that this one wraps. Its types and rows hold here too.
+    pub extends: Option<String>,
+    /// What the verdict adds for a package on a legacy version.
+    pub legacy_note: Option<String>,
+    #[serde(rename = "package")]
+    pub(super) packages: Vec<SdkPackage>,
+    /// Each type, with what gives a value of it: `Name()` is a call, an annotation or a base class, and `a.b` a member.
+    #[serde(default)]
+    pub(super) types: BTreeMap<String, Patterns>,
+    /// Each type, with the methods so much its own that they give away a receiver of unknown kind.
+    #[serde(default)]
+    pub guess: BTreeMap<String, Vec<String>>,
+    /// The type of `()`, if the SDK gives the unit value methods.
+    pub unit: Option<String>,
+    #[serde(default, rename = "callback")]
+    pub callbacks: Vec<CallbackSpec>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct SdkPackage {
+    /// In the registry.
+    pub name: String,
+    /// Other distributions of the same code.
+    #[serde(default)]
+    pub also_named: Vec<String>,
+    /// The modules by which code imports it, if not by that name.
+    #[serde(default)]
+    pub(super) imports: Vec<String>,
+    /// Absent if no release speaks 2026-07-28.
+    pub modern_from: Option<String>,
+    /// Cargo features of which one must be on as well.
+    #[serde(default)]
+    pub modern_features: Vec<String>,
+    /// A sentence that names the version to move to. Absent if the package holds no protocol code.
+    pub upgrade: Option<String>,
+    /// A package whose installed version decides the era, from `modern_from` on.
+    pub decided_by: Option<String>,
+    /// A package that each release of this one holds to its own generation.
+    pub holds: Option<String>,
+    /// The position of its SDK in the catalog.
+    #[serde(skip)]
+    pub sdk: usize,
+}
+
+impl SdkPackage {
+    pub fn is_named(&self, name: &str) -> bool {
+        self.name == name || self.also_named.iter().any(|other| other == name)
+    }
+
+    pub fn imports(&self) -> &[String] {
+        if self.imports.is_empty() { std::slice::from_ref(&self.name) } else { &self.imports }
+    }
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct CallbackSpec {
+    /// The calls that are given the function, or the methods of a base class that it overrides.
+    pub of: Patterns,
+    #[serde(default)]
+    pub options: Patterns,
+    pub parameter: usize,
+    pub earlier_with_only: Option<Vec<String>>,
+    #[serde(rename = "type")]
+    pub type_name: String,
+}
+
+impl Sdk {
+    /// This SDK, then the one that it wraps, and so on.
+    pub fn lineage<'s>(&'s self, all: &'s [Self]) -> impl Iterator<Item = &'s Self> {
+        let base = |sdk: &&Self| all.iter().find(|base| Some(&base.id) == sdk.extends.as_ref());
+        std::iter::successors(Some(self), base).take(all.len())
+    }
+}

@@ -1,0 +1,116 @@
+//! Takes literals and identifiers apart into the words that rules ask for.
+
+use std::borrow::Cow;
+
+use serde::Deserialize;
+
+/// How a literal or a constant is used.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Position {
+    /// In an arm, a comparison, or a list that is searched.
+    Tested,
+    /// The key of a table of functions, or an argument beside a function.
+    Registered,
+    /// The `method` of a message.
+    Field,
+    /// A whole argument of a call that takes no function.
+    Argument,
+    /// Such an argument, where the call's name says that it sends a message.
+    Sent,
+    /// The key of a lookup.
+    Read,
+    /// The key under which something is set.
+    Written,
+    /// In a list, or in a string of names and commas.
+    Listed,
+    /// The value of any other field, option or assignment.
+    Value,
+    /// Part of a formatted string.
+    Formatted,
+}
+
+/// No wire name is longer.
+const MAX_WORD: usize = 64;
+
+/// What a literal may spell, in lower case, each with the position that it has inside the literal if it is only a part.
+pub fn of_literal(literal: &str) -> impl Iterator<Item = (Cow<'_, str>, Option<Position>)> {
+    let first_line = literal.split(['\\', '\n', '\r', '{']).next().unwrap_or_default();
+    // `"Mcp-Session-Id: "`
+    let header = first_line.strip_suffix(": ").map(|name| (name, Some(Position::Written)));
+    // `"Accept, Mcp-Name"`
+    let is_list = literal.contains(',') && literal.split(',').all(|name| !name.trim().contains(' '));
+    let listed = literal.split(',').filter(move |_| is_list).map(|name| (name.trim(), Some(Position::Listed)));
+    // `"{\"method\": \"ping\"}"`
+    let after_method = literal.split_once("\"method").map(|(_, rest)| rest.trim_start_matches(['\\', '"', ':', ' ']));
+    let method = after_method.and_then(|rest| rest.split(['\\', '"']).next()).map(|name| (name, Some(Position::Field)));
+    // `"{\"resultType\": "`
+    let keys =
+        literal.match_indices("\":").filter_map(|(end, _)| literal[..end].trim_end_matches('\\').rsplit('"').next());
+    let listed = listed.chain(keys.map(|key| (key, Some(Position::Written))));
+    // `"/messages?sessionId="`
+    let query = literal.rsplit_once(['?', '&']).and_then(|(_, last)| last.split_inclusive('=').next());
+    // `"/.well-known/oauth-protected-resource"`
+    let segment = literal.rsplit('/').take(2).find(|segment| segment.contains('-') && segment.len() < literal.len());
+    // `"HTTP/1.1 200 OK"`
+    let protocol = literal
+        .split_once(' ')
+        .map(|(first, _)| first)
+        .filter(|it| it.contains('/') && !it.contains(char::is_lowercase));
+    // `"event: endpoint\ndata: "`
+    let line = (first_line.len() < literal.len() && first_line.contains(':')).then_some((first_line, None));
+    let [query, segment, protocol] = [query, segment, protocol].map(|part| Some((part?, Some(Position::Formatted))));
+    let parts = [Some((literal, None)), line, header, method, query, segment, protocol];
+    parts.into_iter().flatten().chain(listed).filter(|(word, _)| word.len() <= MAX_WORD).map(|(word, position)| {
+        let has_capitals = word.bytes().any(|byte| byte.is_ascii_uppercase());
+        (if has_capitals { Cow::Owned(word.to_ascii_lowercase()) } else { Cow::Borrowed(word) }, position)
+    })
+}
+
+pub fn is_capitals(name: &str) -> bool {
+    !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit() || byte == b'_')
+}
+
+/// The lower-case words of an identifier in any casing.
+fn split_words(name: &str) -> Vec<String> {
+    let letters: Vec<char> = name.chars().collect();
+    let mut spaced = String::new();
+    for (at, &letter) in letters.iter().enumerate() {
+        let follows_lower = at > 0 && letters[at - 1].is_lowercase();
+        if letter.is_uppercase() && (follows_lower || letters.get(at + 1).is_some_and(|next| next.is_lowercase())) {
+            spaced.push(' ');
+        }
+        spaced.push(if letter.is_alphanumeric() { letter.to_ascii_lowercase() } else { ' ' });
+    }
+    spaced.split_whitespace().map(str::to_owned).collect()
+}
+
+/// Whether an identifier has one of these words or runs of words in it: `eventStore` has `event store`. A final `*`
+/// stands for any ending, so `capabilit*` is in `serverCapabilities`.
+pub fn has_word(name: &str, wanted: &[String]) -> bool {
+    let spaced = format!(" {} ", split_words(name).join(" "));
+    wanted.iter().any(|words| match words.strip_suffix('*') {
+        Some(start) => spaced.contains(&format!(" {start}")),
+        None => spaced.contains(&format!(" {words} ")),
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn finds_the_names_inside_a_literal() {
+        let has = |literal, word: &str, position| of_literal(literal).any(|found| found == (word.into(), position));
+        assert!(has("Accept, Mcp-Name", "mcp-name", Some(Position::Listed)));
+        assert!(has(r#"{\"method\": \"ping\"}"#, "ping", Some(Position::Field)));
+        assert!(has(r"event: endpoint\ndata: ", "event: endpoint", None));
+        assert!(!has("send ping, then wait", "then wait", Some(Position::Listed)));
+    }
+
+    #[test]
+    fn splits_identifiers_of_any_casing() {
+        assert_eq!(split_words("runSSEServer_now"), ["run", "sse", "server", "now"]);
+        assert!(!has_word("classes", &["sse".to_owned()]));
+    }
+}

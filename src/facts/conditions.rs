@@ -1,0 +1,123 @@
+//! Whether a hit meets a condition of a row.
+
+use rustc_hash::FxHashMap;
+
+use super::code::Code;
+use super::hit::Hit;
+use super::literals::Literals;
+use super::store::Store;
+use super::{names, values};
+use crate::analysis::{Closures, Reach};
+use crate::catalog::words::has_word;
+use crate::catalog::{Condition, Fact, Nearby, PackageId, SdkTest, Within};
+use crate::model::{Confidence, Generation};
+use crate::syntax::{Kind, Node};
+
+/// How many calls deep `reach` and `callees` look.
+const REACH_DEPTH: usize = 4;
+
+/// What the audit knows of the versions of a package's SDKs.
+pub trait Versions {
+    fn generation(&self, package: PackageId) -> Generation;
+    /// Whether the package is surely installed below that version.
+    fn is_below(&self, package: PackageId, version: &str) -> bool;
+}
+
+/// Answers the conditions of one row.
+pub struct Checker<'s, 'p, 'a> {
+    pub code: Code<'p, 'a>,
+    pub literals: &'s Literals<'p, 'a>,
+    pub store: &'s Store<'a>,
+    /// By member, as is `concluded`.
+    pub versions: &'s [&'s dyn Versions],
+    /// What the audit has concluded of the package, such as `package dual-server`.
+    pub concluded: &'s [Vec<Fact>],
+    /// The first hit of a fact that each member sees.
+    pub in_packages: FxHashMap<(Fact, usize), Option<Node<'a>>>,
+    pub reaches: FxHashMap<(Fact, Closures), Reach<'a>>,
+}
+
+/// The named function around a node. A closure belongs to the function that it stands in.
+pub fn function_around(node: Node) -> Node {
+    let functions = || node.upward().filter(|outer| outer.kind().is_function());
+    functions().find(|function| !function.name().is_empty()).or_else(|| functions().last()).unwrap_or(node.root())
+}
+
+impl<'a> Checker<'_, '_, 'a> {
+    /// How sure it is that the condition holds, if it does.
+    pub fn check(&mut self, condition: &Condition, hit: &mut Hit<'a>) -> Option<Confidence> {
+        let holds = match condition {
+            Condition::Value { argument, is } => return values::test(self.code, hit, argument.as_ref(), is),
+            Condition::Nearby(nearby) => self.find(nearby, hit).is_some(),
+            Condition::Via(ways) => ways.contains(&hit.via),
+            Condition::Sdk(test) => hit.package.is_some_and(|package| self.is_sdk(package, test, hit.node)),
+            Condition::Used(wanted) => {
+                let positions = hit.positions.clone().unwrap_or_else(|| self.literals.of(hit.node).positions);
+                wanted.iter().any(|position| positions.contains(position))
+            }
+            Condition::Named { words, within } => {
+                names::of(self.code.program, self.literals, hit, *within).iter().any(|name| has_word(name, words))
+            }
+        };
+        holds.then_some(Confidence::High)
+    }
+
+    fn is_sdk(&self, package: PackageId, test: &SdkTest, node: Node) -> bool {
+        let versions = self.versions[self.code.members.loaded.member_of(node)];
+        match test {
+            SdkTest::Package(names) => names.has(&self.code.catalog.package(package).name),
+            SdkTest::Generation(wanted) => versions.generation(package) == *wanted,
+            SdkTest::Below(version) => versions.is_below(package, version),
+        }
+    }
+
+    pub fn is_anywhere(&self, nearby: &Nearby) -> bool {
+        nearby
+            .facts
+            .iter()
+            .any(|fact| self.store.hits(*fact).next().is_some() || self.concluded.iter().flatten().any(|it| it == fact))
+    }
+
+    /// The node that meets a condition. For what the audit has concluded, that is the hit's own.
+    pub fn find(&mut self, nearby: &Nearby, hit: &Hit<'a>) -> Option<Node<'a>> {
+        nearby.facts.iter().find_map(|&fact| self.find_fact(fact, nearby.within, hit))
+    }
+
+    fn find_fact(&mut self, fact: Fact, within: Within, hit: &Hit<'a>) -> Option<Node<'a>> {
+        let (node, store) = (hit.node, self.store);
+        let around = |is_area: fn(Kind) -> bool| node.upward().find(|it| is_area(it.kind())).unwrap_or(node.root());
+        let area = match within {
+            Within::Package => return self.in_package(fact, node),
+            Within::Reach => return hit.code().find_map(|code| self.reach(fact, Closures::Entered).from(code)),
+            Within::Handling => {
+                return hit.code().find_map(|code| self.reach(fact, Closures::UnlessRegistered).from(code));
+            }
+            Within::Callees => return self.reach(fact, Closures::Entered).from(function_around(node)),
+            Within::Itself => node,
+            Within::Statement => node.statement(),
+            Within::Block => around(|kind| matches!(kind, Kind::Block | Kind::Suite)),
+            Within::Function => function_around(node),
+            Within::Class => around(Kind::is_class),
+            Within::File => node.root(),
+        };
+        store.within(fact, area).next()
+    }
+
+    /// A package has its own files, and those that it imports from its siblings.
+    fn in_package(&mut self, fact: Fact, node: Node<'a>) -> Option<Node<'a>> {
+        let loaded = self.code.members.loaded;
+        let position = loaded.member_of(node);
+        if self.concluded[position].contains(&fact) {
+            return Some(node);
+        }
+        *self.in_packages.entry((fact, position)).or_insert_with(|| {
+            let (member, nodes) = (&loaded.members[position], || self.store.nodes(fact));
+            nodes().find(|&node| member.owns(node)).or_else(|| nodes().find(|&node| member.sees(node)))
+        })
+    }
+
+    fn reach(&mut self, fact: Fact, closures: Closures) -> &Reach<'a> {
+        let find = || self.code.program.reaching(self.store.nodes(fact), REACH_DEPTH, closures);
+        self.reaches.entry((fact, closures)).or_insert_with(find)
+    }
+}

@@ -1,0 +1,358 @@
+//! What a literal does where it stands. Hand-written JSON-RPC has no types, so this is all there is to go by.
+
+use std::borrow::Cow;
+use std::cell::{OnceCell, RefCell};
+
+use rustc_hash::FxHashMap;
+
+use super::hit::Hit;
+use crate::analysis::Program;
+use crate::catalog::words::{self, has_word, is_capitals};
+use crate::catalog::{Catalog, Position};
+use crate::syntax::{Comparison, Kind, Node, Slot};
+
+/// How a literal is used.
+#[derive(Clone, Debug)]
+pub struct LiteralUse<'a> {
+    pub positions: Vec<Position>,
+    /// The code that it selects or registers, the lookup that it is the key of, or else the literal itself.
+    pub extent: Node<'a>,
+    /// The rest of the code that it selects, where that is several statements.
+    pub further: Vec<Node<'a>>,
+    /// What is set under it.
+    pub value: Option<Node<'a>>,
+    /// What it is compared with.
+    pub subject: Option<Node<'a>>,
+    /// The call that it is given to, alone or in a message.
+    pub call: Option<Node<'a>>,
+}
+
+impl<'a> LiteralUse<'a> {
+    /// No use yet.
+    pub fn at(extent: Node<'a>) -> Self {
+        Self { positions: Vec::new(), extent, further: Vec::new(), value: None, subject: None, call: None }
+    }
+
+    fn code(&self) -> impl Iterator<Item = Node<'a>> {
+        std::iter::once(self.extent).chain(self.further.iter().copied())
+    }
+
+    pub fn hit(&self, node: Node<'a>, word: &str) -> Hit<'a> {
+        let Self { positions, extent, further, value, .. } = self.clone();
+        Hit { extent, further, value, detail: word.to_owned(), positions: Some(positions), ..Hit::new(node) }
+    }
+}
+
+pub struct Literals<'p, 'a> {
+    program: &'p Program<'a>,
+    catalog: &'p Catalog,
+    /// The membership tests on each list.
+    searches: FxHashMap<Node<'a>, Vec<Node<'a>>>,
+    /// The arms and comparisons that test for each member of an enum.
+    variant_tests: OnceCell<FxHashMap<(Node<'a>, &'a str), Vec<Node<'a>>>>,
+    /// For each call that was looked at, whether an argument is a function.
+    takes_function: RefCell<FxHashMap<Node<'a>, bool>>,
+}
+
+impl<'p, 'a> Literals<'p, 'a> {
+    pub fn new(program: &'p Program<'a>, catalog: &'p Catalog) -> Self {
+        let searched = |node: Node<'a>| match node.kind() {
+            Kind::Compare(Comparison::In | Comparison::NotIn) => node.child(Slot::Right),
+            Kind::Call if catalog.idioms.membership.has_method(node) => node.receiver(),
+            _ => None,
+        };
+        let mut searches = FxHashMap::<_, Vec<_>>::default();
+        for test in program.nodes() {
+            for list in searched(test).into_iter().flat_map(|list| program.objects(list)) {
+                searches.entry(list).or_default().push(test);
+            }
+        }
+        Self { program, catalog, searches, variant_tests: OnceCell::new(), takes_function: RefCell::default() }
+    }
+
+    /// The words of the models that a literal or a constant spells, in lower case, each with how it is used here.
+    pub fn words_at(&self, node: Node<'a>) -> Vec<(String, LiteralUse<'a>)> {
+        let is_constant = matches!(node.kind(), Kind::Name | Kind::Member);
+        if !is_constant && !matches!(node.kind(), Kind::String | Kind::Number) {
+            return Vec::new();
+        }
+        let spelled = self.program.constants(node).flat_map(|text| words::of_literal(text.name()));
+        let known: Vec<_> =
+            spelled.filter(|(word, _)| self.catalog.vocabulary.literals.contains_key(&**word)).collect();
+        if known.is_empty() || is_constant && !self.names_constant(node) {
+            return Vec::new();
+        }
+        let whole = self.of(node);
+        // A part of a string counts wherever the string is used, but not in prose.
+        let parts_count = !whole.positions.is_empty() || whole.call.is_none() && !is_constant;
+        let with_use = |(word, inner): (Cow<str>, Option<Position>)| match inner {
+            Some(inner) if parts_count => (word.into_owned(), LiteralUse { positions: vec![inner], ..whole.clone() }),
+            _ => (word.into_owned(), whole.clone()),
+        };
+        known.into_iter().map(with_use).collect()
+    }
+
+    /// Whether a name is read, and stands for literals alone.
+    fn names_constant(&self, name: Node<'a>) -> bool {
+        let is_assigned = name.parent_as(Slot::Target).is_some_and(|owner| owner.kind() == Kind::Assign);
+        !is_assigned && !name.is_in_import() && self.program.is_constant(name)
+    }
+
+    /// The largest expression that has the node's own value: `Some("a" | "b")`, `"a".into()`.
+    pub fn whole(&self, node: Node<'a>) -> Node<'a> {
+        let idioms = &self.catalog.idioms;
+        let wider = |inner: &Node<'a>| {
+            let outer = inner.parent()?;
+            match (outer.kind(), inner.slot()) {
+                (Kind::Or, _) | (Kind::Cast | Kind::Block, Slot::Value) | (Kind::Branch, Slot::Then | Slot::Else) => {
+                    Some(outer)
+                }
+                (Kind::Member, Slot::Object) if idioms.same.has(outer.name()) => {
+                    outer.parent_as(Slot::Callee).or(Some(outer))
+                }
+                (Kind::Call, Slot::Argument)
+                    if idioms.wrappers.has_call(outer) && outer.positional().take(2).count() == 1 =>
+                {
+                    Some(outer)
+                }
+                _ => None,
+            }
+        };
+        std::iter::successors(Some(node), wider).last().unwrap_or(node)
+    }
+
+    pub fn of(&self, literal: Node<'a>) -> LiteralUse<'a> {
+        let node = self.whole(literal);
+        let mut usage = LiteralUse::at(literal);
+        let Some(outer) = node.parent() else { return usage };
+        usage.positions = match (outer.kind(), node.slot()) {
+            (Kind::Arm, Slot::Target) | (Kind::Compare(_), Slot::Left | Slot::Right) => self.tested(node, &mut usage),
+            (Kind::List, _) => self.listed(node, outer, &mut usage),
+            (Kind::Entry, Slot::Key) => self.keyed(outer.child(Slot::Value), &mut usage),
+            (Kind::Index, Slot::Key) => match outer.parent_as(Slot::Target) {
+                Some(assignment) => self.keyed(assignment.child(Slot::Value), &mut usage),
+                None => {
+                    usage.extent = outer;
+                    vec![Position::Read]
+                }
+            },
+            // A member of a table of constants counts where it is used.
+            (Kind::Entry, Slot::Value) if outer.function().is_none() && is_capitals(outer.name()) => Vec::new(),
+            (Kind::Entry | Kind::Assign, Slot::Value) => self.given(outer, &mut usage),
+            (Kind::Call, Slot::Argument) => self.argument(node, outer, &mut usage),
+            (Kind::Template, _) => vec![Position::Formatted],
+            (Kind::Branch, Slot::Condition) | (Kind::Not | Kind::And, _) => vec![Position::Tested],
+            (Kind::Member, Slot::Object) if self.catalog.idioms.membership.has(outer.name()) => vec![Position::Tested],
+            (Kind::Binding | Kind::Parameter | Kind::Return | Kind::Yield, Slot::Value)
+                if outer.function().is_some() =>
+            {
+                vec![Position::Value]
+            }
+            _ => Vec::new(),
+        };
+        usage
+    }
+
+    /// The value of an entry or an assignment. Log lines and metrics have a `method` too, and are no messages.
+    fn given(&self, site: Node<'a>, usage: &mut LiteralUse<'a>) -> Vec<Position> {
+        const MAX_FIELDS: usize = 16;
+        let spellings = &self.catalog.spellings;
+        usage.call = site.upward().take(4).find(|above| above.kind() == Kind::Call);
+        if !self.catalog.idioms.method_keys.has(self.key_of(site)) {
+            return vec![Position::Value];
+        }
+        let mut fields = site.parent().into_iter().flat_map(Node::children).take(MAX_FIELDS);
+        let is_message = fields.any(|field| field.kind() == Kind::Entry && spellings.message_keys.has(field.name()));
+        vec![match usage.call {
+            Some(call) if spellings.prose_calls.has_call(call) => Position::Value,
+            Some(call) if site.parent() == Some(call) && !is_message && !self.sends(call) => Position::Argument,
+            _ => Position::Field,
+        }]
+    }
+
+    /// The name that an entry or an assignment sets, which a constant may spell.
+    fn key_of(&self, site: Node<'a>) -> &'a str {
+        let target = site.child(Slot::Target).unwrap_or(site);
+        let Some(key) = target.child(Slot::Key) else { return target.name() };
+        let is_constant = matches!(key.kind(), Kind::Name | Kind::Member) && is_capitals(key.name());
+        let spelled = is_constant.then(|| self.program.sources(key)).into_iter().flatten();
+        spelled.into_iter().find(|source| source.kind() == Kind::String).unwrap_or(key).name()
+    }
+
+    fn sends(&self, call: Node) -> bool {
+        has_word(call.head_name(), &self.catalog.spellings.messaging_words)
+    }
+
+    /// The use of a literal that a comparison or another test looks for.
+    pub fn selecting(&self, test: Node<'a>) -> LiteralUse<'a> {
+        let mut selected = self.program.selected_by(test).into_iter();
+        let extent = selected.next().unwrap_or(test);
+        LiteralUse { positions: vec![Position::Tested], further: selected.collect(), ..LiteralUse::at(extent) }
+    }
+
+    /// What a type test or a pattern selects: `isinstance(request, PingRequest)`, `Request::Ping(_) => ...`.
+    pub fn of_type_test(&self, class: Node<'a>) -> Option<LiteralUse<'a>> {
+        if let Some(pattern) = class.parent_as(Slot::Callee) {
+            return is_pattern(pattern).then(|| self.of(pattern));
+        }
+        let call = self.whole(class).upward().skip(1).find(|outer| outer.kind() != Kind::List)?;
+        (call.kind() == Kind::Call && self.catalog.spellings.type_tests.has_call(call)).then(|| self.selecting(call))
+    }
+
+    /// Code that only picks a member of an enum also selects what is done for that member elsewhere:
+    ///
+    /// ```text
+    /// (&Method::GET, "/mcp") => Route::Stream,    ...    Route::Stream => open_stream(request),
+    /// ```
+    fn selected_by_result(&self, code: Node<'a>) -> Vec<Node<'a>> {
+        let Some(member) = self.variant(result_of(code)) else { return Vec::new() };
+        let tests = self.variant_tests.get_or_init(|| {
+            let mut tests = FxHashMap::<_, Vec<_>>::default();
+            for node in self.program.nodes().filter(|node| node.kind() == Kind::Member) {
+                let whole = self.whole(node.parent_as(Slot::Callee).unwrap_or(node));
+                let is_test = |outer: &Node| {
+                    matches!(outer.kind(), Kind::Compare(_))
+                        || outer.kind() == Kind::Arm && whole.slot() == Slot::Target
+                };
+                if let Some((test, member)) = whole.parent().filter(is_test).zip(self.variant(node)) {
+                    tests.entry(member).or_default().push(test);
+                }
+            }
+            tests
+        });
+        let selected =
+            |&test: &Node<'a>| if test.kind() == Kind::Arm { vec![test] } else { self.program.selected_by(test) };
+        tests.get(&member).into_iter().flatten().flat_map(selected).collect()
+    }
+
+    /// The enum of the project and the name of its member, for `Route::Stream`, `Route::Stream(id)` or `Some(Route::Stream)`.
+    pub fn variant(&self, value: Node<'a>) -> Option<(Node<'a>, &'a str)> {
+        match value.kind() {
+            Kind::Call if self.catalog.idioms.wrappers.has_call(value) => self.variant(value.positional().next()?),
+            Kind::Call | Kind::Record => self.variant(value.child(Slot::Callee)?),
+            Kind::Member if value.name().starts_with(char::is_uppercase) => {
+                let owner =
+                    self.program.objects(value.child(Slot::Object)?).find(|owner| owner.kind() == Kind::Class)?;
+                Some((owner, value.name()))
+            }
+            _ => None,
+        }
+    }
+
+    fn tested(&self, node: Node<'a>, usage: &mut LiteralUse<'a>) -> Vec<Position> {
+        let Some(test) = node.parent() else { return Vec::new() };
+        *usage = match test.kind() {
+            Kind::Arm => {
+                LiteralUse { subject: test.parent().and_then(|it| it.child(Slot::Value)), ..LiteralUse::at(test) }
+            }
+            _ => LiteralUse { subject: test.children().find(|&side| side != node), ..self.selecting(test) },
+        };
+        usage.further.extend(self.selected_by_result(usage.extent));
+        match (test.kind(), node.slot()) {
+            (Kind::Compare(Comparison::In | Comparison::NotIn), Slot::Left) => vec![Position::Read],
+            _ if self.only_refuses(usage) || only_labels(usage) => Vec::new(),
+            _ => vec![Position::Tested],
+        }
+    }
+
+    fn listed(&self, item: Node<'a>, list: Node<'a>, usage: &mut LiteralUse<'a>) -> Vec<Position> {
+        let whole = self.whole(list);
+        let is_pattern =
+            whole.slot() == Slot::Target || whole.parent().is_some_and(|test| matches!(test.kind(), Kind::Compare(_)));
+        let mut positions = if is_pattern { self.tested(whole, usage) } else { Vec::new() };
+        let searches = self.searches.get(&list).into_iter().flatten().filter(|_| !is_pattern).map(|&test| {
+            let subject = test.child(Slot::Left).or_else(|| test.positional().next());
+            LiteralUse { subject, ..self.selecting(test) }
+        });
+        if let Some(search) = searches.into_iter().find(|search| !only_labels(search)) {
+            // What a list in a constant selects is far from it, and is selected by all its items alike.
+            let is_inline = search.subject.is_some_and(|subject| subject.statement() == list.statement());
+            *usage = if is_inline { search } else { LiteralUse { subject: search.subject, ..LiteralUse::at(item) } };
+            positions.push(Position::Tested);
+        }
+        // A pair in a list of pairs, as ASGI and axum have their headers.
+        let is_pair = list.children().take(3).count() == 2 && list.children().next() == Some(item);
+        let second = list.children().nth(1).filter(|second| is_pair && second.kind() != Kind::String);
+        if second.is_some() && list.parent().is_some_and(|outer| matches!(outer.kind(), Kind::List | Kind::Call)) {
+            positions.extend(self.keyed(second, usage));
+        }
+        positions.push(Position::Listed);
+        positions
+    }
+
+    /// Whether the code that a method selects does nothing but answer that there is no such method.
+    fn only_refuses(&self, usage: &LiteralUse<'a>) -> bool {
+        const MAX_NODES: usize = 40;
+        let nodes = || usage.code().flat_map(Node::subtree);
+        nodes().nth(MAX_NODES).is_none()
+            && nodes().any(|node| self.catalog.spellings.refusals.has(node.name()))
+            && !nodes().any(|node| matches!(node.kind(), Kind::Branch | Kind::Match))
+    }
+
+    fn is_function(&self, node: Node<'a>) -> bool {
+        self.program.functions(node).next().is_some()
+    }
+
+    fn keyed(&self, value: Option<Node<'a>>, usage: &mut LiteralUse<'a>) -> Vec<Position> {
+        usage.value = value;
+        let Some(handler) = value.filter(|&value| self.is_function(value)) else { return vec![Position::Written] };
+        usage.extent = handler;
+        vec![Position::Registered]
+    }
+
+    fn argument(&self, node: Node<'a>, call: Node<'a>, usage: &mut LiteralUse<'a>) -> Vec<Position> {
+        let (spellings, name) = (&self.catalog.spellings, call.head_name());
+        if spellings.prose_calls.has_call(call)
+            || spellings.refusals.has(name)
+            || name.ends_with("Error")
+            || name.ends_with("Exception")
+        {
+            usage.call = Some(call);
+            // An error's code is no prose.
+            return if node.kind() == Kind::String { Vec::new() } else { vec![Position::Value] };
+        }
+        usage.call = Some(call);
+        let next = node.later().find(Node::is_positional);
+        let is_first = call.positional().next() == Some(node);
+        if is_first && spellings.getters.has(name) && (next.is_none() || self.catalog.idioms.lookups.has(name)) {
+            usage.extent = call;
+            return vec![Position::Read];
+        }
+        if is_first && self.catalog.idioms.membership.has(name) {
+            *usage = LiteralUse { subject: call.receiver(), call: Some(call), ..self.selecting(call) };
+            return vec![Position::Read, Position::Tested];
+        }
+        let gives_function = || call.all(Slot::Argument).any(|argument| self.is_function(argument.unnamed()));
+        let takes_function = *self.takes_function.borrow_mut().entry(call).or_insert_with(gives_function);
+        if call.slot() == Slot::Decorator || takes_function || has_word(name, &spellings.registering_words) {
+            usage.extent = call.parent_as(Slot::Decorator).unwrap_or(call);
+            return vec![Position::Registered];
+        }
+        usage.value = next;
+        let others = [next.map(|_| Position::Written), self.sends(call).then_some(Position::Sent)];
+        std::iter::once(Position::Argument).chain(others.into_iter().flatten()).collect()
+    }
+}
+
+/// Whether what looks like a call takes a value apart, as in `Some(Request::Ping(_)) => ...`.
+pub fn is_pattern(call: Node) -> bool {
+    let nests =
+        |inner: &Node| inner.parent().is_some_and(|outer| matches!(outer.kind(), Kind::Call | Kind::Or | Kind::List));
+    let whole = call.upward().take(8).find(|inner| !nests(inner)).unwrap_or(call);
+    let owner = whole.parent().map(Node::kind);
+    whole.slot() == Slot::Target && matches!(owner, Some(Kind::Arm | Kind::Binding))
+}
+
+/// The one expression that an arm or a block amounts to, or else the code itself.
+pub fn result_of(code: Node) -> Node {
+    let mut result = code.child(Slot::Body).filter(|_| code.kind() == Kind::Arm).unwrap_or(code);
+    while matches!(result.kind(), Kind::Block | Kind::Suite | Kind::Return) && result.children().count() == 1 {
+        result = result.children().next().unwrap_or(result);
+    }
+    result
+}
+
+/// Whether a test only lets its subject through as it is: `KNOWN.has(method) ? method : "other"`.
+fn only_labels(usage: &LiteralUse) -> bool {
+    usage.further.is_empty() && usage.subject.is_some_and(|subject| subject.text() == result_of(usage.extent).text())
+}

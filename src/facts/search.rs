@@ -1,0 +1,206 @@
+//! One pass over the trees that finds where the access paths of all rows lead.
+
+use super::code::Code;
+use super::hit::Hit;
+use super::literals::{LiteralUse, Literals, is_pattern};
+use super::symbols::QualifiedName;
+use super::values;
+use crate::analysis::{Setting, Symbol};
+use crate::catalog::{Condition, PathId, Position, ReferenceKind, ValueTest, Via, last_name};
+use crate::syntax::{Kind, Node, Slot};
+
+/// A place that a row's path leads to. Its conditions are still to be checked.
+pub struct Candidate<'a> {
+    pub hit: Hit<'a>,
+    /// The call that it is given to, if it is a literal.
+    pub call: Option<Node<'a>>,
+}
+
+struct Search<'s, 'p, 'a> {
+    code: Code<'p, 'a>,
+    literals: &'s Literals<'p, 'a>,
+    found: Vec<Vec<Candidate<'a>>>,
+}
+
+/// By the id of the row.
+pub fn candidates<'p, 'a>(code: Code<'p, 'a>, literals: &Literals<'p, 'a>) -> Vec<Vec<Candidate<'a>>> {
+    let mut search = Search { code, literals, found: code.catalog.rows.iter().map(|_| Vec::new()).collect() };
+    for node in code.program.nodes() {
+        search.by_override(node);
+        search.by_symbol(node);
+        search.by_name(node);
+        search.by_literal(node);
+    }
+    search.found
+}
+
+impl<'a> Search<'_, '_, 'a> {
+    /// Adds a hit, or one for each of the arguments that its path goes on to.
+    fn add(&mut self, id: PathId, hit: Hit<'a>, call: Option<Node<'a>>) {
+        let (row, path) = self.code.catalog.path(id);
+        if path.arguments.is_empty() {
+            return self.found[row.id].push(Candidate { hit, call });
+        }
+        // `event_store=None` gives no argument, unless the row has its own test for the value.
+        let has_test = row.when.iter().any(|condition| matches!(condition, Condition::Value { argument: None, .. }));
+        for argument in &path.arguments {
+            for Setting { site, value } in values::settings(self.code.program, hit.node, argument) {
+                if has_test || values::test_value(self.code, value, &ValueTest::Set).is_some() {
+                    let hit = Hit { node: site, extent: value, value: Some(value), ..hit.clone() };
+                    self.found[row.id].push(Candidate { hit, call });
+                }
+            }
+        }
+    }
+
+    /// For a path that needs no symbol. An SDK's row holds wherever that SDK is imported.
+    fn add_unresolved(&mut self, id: PathId, mut hit: Hit<'a>, call: Option<Node<'a>>) {
+        let Code { catalog, members, .. } = self.code;
+        if let Some(sdk) = catalog.path(id).0.sdk {
+            let Some(&package) = members.sdks_at(hit.node).iter().find(|&&package| catalog.applies(sdk, package))
+            else {
+                return;
+            };
+            (hit.package, hit.via) = (Some(package), Via::Api);
+        }
+        self.add(id, hit, call);
+    }
+
+    fn add_resolved(&mut self, id: PathId, node: Node<'a>, name: &QualifiedName) {
+        let catalog = self.code.catalog;
+        if catalog.path(id).0.sdk.is_some_and(|sdk| !name.package.is_some_and(|it| catalog.applies(sdk, it))) {
+            return;
+        }
+        let hit = Hit {
+            package: name.package,
+            via: Via::Api,
+            confidence: name.confidence(),
+            value: node.parent_as(Slot::Target).and_then(|assignment| assignment.child(Slot::Value)),
+            extent: node.parent_as(Slot::Decorator).unwrap_or(node),
+            ..Hit::new(node)
+        };
+        let is_use = catalog.path(id).1.kind == ReferenceKind::Use;
+        match is_use.then(|| self.literals.of_type_test(node)).flatten() {
+            Some(test) => self.add(id, Hit { extent: test.extent, further: test.further, ..hit }, None),
+            None => self.add(id, hit, None),
+        }
+    }
+
+    fn by_override(&mut self, node: Node<'a>) {
+        let Code { program, symbols, catalog, .. } = self.code;
+        let Some(class) = node.parent().filter(|outer| node.kind().is_function() && outer.kind().is_class()) else {
+            return;
+        };
+        for base in program.inherited(class).into_iter().map(|symbol| symbols.name_of(symbol)) {
+            for &id in catalog.vocabulary.symbols.get(&format!("{}.{}", base.path, node.name())) {
+                if catalog.path(id).1.kind == ReferenceKind::Defines {
+                    self.add_resolved(id, node, base);
+                }
+            }
+        }
+    }
+
+    fn by_symbol(&mut self, node: Node<'a>) {
+        let Code { program, symbols, catalog, .. } = self.code;
+        for symbol in program.symbols(node) {
+            let name = symbols.name_of(symbol);
+            for &id in catalog.vocabulary.symbols.get(&name.path) {
+                if let Some(at) = self.reference(node, catalog.path(id).1.kind, symbol) {
+                    self.add_resolved(id, at, name);
+                }
+            }
+            if matches!(node.kind(), Kind::Import | Kind::Root | Kind::Member) && is_import(node) {
+                for &id in &catalog.vocabulary.imports {
+                    let rest = name.path.strip_prefix(&catalog.path(id).1.name);
+                    if rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('.')) {
+                        self.add_resolved(id, node, name);
+                    }
+                }
+            }
+        }
+    }
+
+    /// The node to report, if this one refers to its symbol in that way.
+    fn reference(&self, node: Node<'a>, kind: ReferenceKind, symbol: Symbol) -> Option<Node<'a>> {
+        let name = self.code.symbols.name_of(symbol);
+        let spelled = match node.kind() {
+            Kind::Index | Kind::Call => {
+                let key = node.child(Slot::Key).or_else(|| node.positional().next());
+                key.filter(|key| matches!(key.kind(), Kind::String | Kind::Number)).map_or("", Node::name)
+            }
+            _ => node.name(),
+        };
+        // A variable or a field that merely holds the value is no further use of it, even under the same name.
+        let names_it = match node.kind() {
+            Kind::Name => !name.is_on_type() && self.code.program.is_imported(node),
+            _ if name.is_on_type() && self.is_second_hand(node, symbol) => false,
+            Kind::Entry | Kind::Index | Kind::Call => name.is_on_type() && spelled == last_name(&name.path),
+            Kind::Member => spelled == last_name(&name.path),
+            _ => false,
+        };
+        let is_base = node.slot() == Slot::Base;
+        match kind {
+            ReferenceKind::Call if node.slot() == Slot::Decorator && node.kind() != Kind::Call => Some(node),
+            ReferenceKind::Call => node.parent_as(Slot::Callee).filter(|&call| !is_pattern(call)),
+            ReferenceKind::Use => (names_it && !is_base && !node.is_in_type() && !is_import(node)).then_some(node),
+            ReferenceKind::Type => (names_it && node.is_in_type()).then_some(node),
+            ReferenceKind::Extends => is_base.then_some(node),
+            _ => None,
+        }
+    }
+
+    /// Whether a member of an SDK's object was stored by the project, and is not read off such an object here.
+    fn is_second_hand(&self, node: Node<'a>, symbol: Symbol) -> bool {
+        let object = node.child(Slot::Object).or_else(|| node.receiver()).or_else(|| node.parent());
+        let owner = self.code.symbols.name_of(symbol).path.rsplit_once('.').map_or("", |(owner, _)| owner);
+        let mut types = object.into_iter().flat_map(|object| self.code.program.symbols(object));
+        self.code.program.is_handed(node, symbol) && !types.any(|it| self.code.symbols.name_of(it).path == owner)
+    }
+
+    fn by_name(&mut self, node: Node<'a>) {
+        let catalog = self.code.catalog;
+        let given = |owner: Node<'a>| owner.child(Slot::Value);
+        let (name, value) = match node.kind() {
+            Kind::Index => (node.child(Slot::Key).map_or("", Node::name), node.parent_as(Slot::Target).and_then(given)),
+            Kind::Member | Kind::Declare => (node.name(), node.parent_as(Slot::Target).and_then(given)),
+            Kind::Entry => (node.name(), given(node)),
+            Kind::Function | Kind::Getter if node.slot() == Slot::Statement => (node.name(), Some(node)),
+            Kind::Name => (node.head_name(), None),
+            _ => return,
+        };
+        if let Some(ids) = catalog.vocabulary.keys.get(name).filter(|_| value.is_some() && !node.is_in_import()) {
+            for &id in ids {
+                self.add_unresolved(id, Hit { value, extent: value.unwrap_or(node), ..Hit::new(node) }, None);
+            }
+        }
+        let is_read = || matches!(node.kind(), Kind::Name | Kind::Member) && !node.is_in_import();
+        if let Some(ids) = catalog.vocabulary.bare_names.get(name).filter(|_| is_read()) {
+            let qualified = format!("{}.{name}", node.child(Slot::Object).map_or("", Node::head_name));
+            let call = node.parent_as(Slot::Callee).unwrap_or(node);
+            // A constant that names a header stands before the header's value.
+            let value = node.later().next().filter(|_| matches!(node.slot(), Slot::Argument | Slot::Item));
+            for &id in ids.iter().filter(|&&id| [name, &qualified].contains(&&*catalog.path(id).1.name)) {
+                let tested = Some(self.literals.of(call)).filter(|usage| usage.positions.contains(&Position::Tested));
+                let LiteralUse { extent, further, .. } = tested.unwrap_or_else(|| LiteralUse::at(call));
+                self.add_unresolved(id, Hit { value, extent, further, ..Hit::new(call) }, None);
+            }
+        }
+    }
+
+    fn by_literal(&mut self, node: Node<'a>) {
+        for (word, usage) in self.literals.words_at(node) {
+            for &id in &self.code.catalog.vocabulary.literals[&word] {
+                self.add_unresolved(id, usage.hit(node, &word), usage.call);
+            }
+        }
+    }
+}
+
+/// Whether a node is part of an import, `require` included.
+fn is_import(node: Node) -> bool {
+    let is_required =
+        |object: Node| object.kind() == Kind::Or && object.children().any(|part| part.kind() == Kind::Import);
+    node.kind() == Kind::Import
+        || node.is_in_import()
+        || node.slot() == Slot::Value && node.child(Slot::Object).is_some_and(is_required)
+}

@@ -1,0 +1,68 @@
+//! Finds where a tainting value such as the session id comes into a program, and follows it from there.
+
+use rustc_hash::FxHashMap;
+
+use super::code::Code;
+use super::hit::Hit;
+use super::store::Store;
+use crate::analysis::{Following, Taint, field_read};
+use crate::catalog::{FactKind, PackageId};
+use crate::model::Confidence;
+use crate::syntax::{Kind, Node, Slot};
+
+pub struct Tainted<'a> {
+    pub taint: Taint<'a>,
+    /// The SDK that gives each source, and how sure it is.
+    sources: FxHashMap<Node<'a>, (Option<PackageId>, Confidence)>,
+}
+
+impl<'a> Tainted<'a> {
+    /// The sources are the values that an SDK gives the type `$name`, and the hits of `carries name`.
+    pub fn new(code: Code<'_, 'a>, store: &Store<'a>, name: &'static str) -> Self {
+        let (program, type_name) = (code.program, format!("${name}"));
+        let mut sources = Vec::new();
+        for node in program.nodes() {
+            for symbol in program.symbols(node) {
+                let name = code.symbols.name_of(symbol);
+                if name.path == type_name && program.introduces(node, symbol) {
+                    // `let id: SessionId = ...`
+                    let declared = node.child(Slot::Target).filter(|_| node.kind() == Kind::Binding);
+                    sources.push((declared.unwrap_or(node), (name.package, name.confidence())));
+                }
+            }
+        }
+        for hit in store.hits(FactKind::Carries.of(name)) {
+            // `f"?session_id={id}"`, and `format!("{}?session_id={}", path, id)` with its arguments at the end.
+            let template = hit.node.parent().filter(|outer| outer.kind() == Kind::Template);
+            let formatted =
+                template.and_then(|_| hit.node.later().take_while(|part| part.kind() != Kind::String).last());
+            let is_read = hit.positions.is_none() && matches!(hit.node.kind(), Kind::Name | Kind::Member);
+            let nodes = hit
+                .value
+                .or(formatted)
+                .filter(|_| !is_read)
+                .map_or(vec![hit.extent], |written| code.tracker.origins(written));
+            sources.extend(nodes.into_iter().map(|node| (node, (hit.package, hit.confidence))));
+        }
+        let taint = code.tracker.follow(sources.iter().map(|&(node, _)| node), Following::Derived);
+        Self { taint, sources: sources.into_iter().rev().collect() }
+    }
+
+    /// The SDK and the confidence of the source that is nearest to a tainted node.
+    pub fn source_of(&self, node: Node<'a>) -> (Option<PackageId>, Confidence) {
+        let source = self.taint.flow_to(node).first().and_then(|source| self.sources.get(source));
+        source.copied().unwrap_or((None, Confidence::High))
+    }
+}
+
+/// The reads of the project's own fields and getters that hold a tainted value itself: `context.session_id`.
+pub fn reads<'a>(code: Code<'_, 'a>, tainted: &Tainted<'a>) -> Vec<Hit<'a>> {
+    let is_own = |node: &Node<'a>| {
+        field_read(code.program, *node)
+            .is_some_and(|(_, object)| code.program.objects(object).any(|it| it.kind().is_class()))
+    };
+    let reads = tainted.taint.nodes().filter(is_own);
+    reads
+        .map(|node| Hit { package: tainted.source_of(node).0, confidence: Confidence::Medium, ..Hit::new(node) })
+        .collect()
+}

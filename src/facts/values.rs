@@ -1,0 +1,153 @@
+//! The condition `is`: tests on options, arguments and assigned values.
+
+use rustc_hash::FxHashSet;
+
+use super::code::Code;
+use super::headers;
+use super::hit::Hit;
+use super::state::write_at;
+use crate::analysis::{Program, Setting};
+use crate::catalog::{Argument, Catalog, ValueTest};
+use crate::model::Confidence;
+use crate::syntax::{Kind, Node, Slot};
+
+/// Where a call is given an argument. A positional one is reported at the call.
+pub fn settings<'a>(program: &Program<'a>, call: Node<'a>, argument: &Argument) -> Vec<Setting<'a>> {
+    match argument.position {
+        Some(position) if argument.option.is_empty() => {
+            Vec::from_iter(call.positional().nth(position).map(|value| Setting { site: call, value }))
+        }
+        _ => program.options(call, &argument.option),
+    }
+}
+
+/// How sure it is that a hit passes a test. `Without` leaves what is missing in the hit's detail.
+pub fn test<'a>(
+    code: Code<'_, 'a>,
+    hit: &mut Hit<'a>,
+    argument: Option<&Argument>,
+    test: &ValueTest,
+) -> Option<Confidence> {
+    let (program, node) = (code.program, hit.node);
+    let holds = match (test, argument) {
+        (ValueTest::Absent, Some(argument)) => is_absent(program, node, argument),
+        (ValueTest::CalledWith(count), _) => node.all(Slot::Argument).count() == *count,
+        (ValueTest::Answering, _) => hit.code().any(answers),
+        (ValueTest::Untraced, _) => program.sources(node).iter().any(|source| source.kind() == Kind::Parameter),
+        (ValueTest::Inert, _) => is_inert(program, node),
+        (ValueTest::Dropping(field), _) => drops(program, hit.value.unwrap_or(node), field),
+        (ValueTest::Without(items), _) => {
+            let list = hit.value.or_else(|| node.child(Slot::Argument))?;
+            let missing: Vec<_> = headers::missing(program, list, items).iter().map(|it| format!("`{it}`")).collect();
+            (hit.value, hit.detail) = (Some(list), missing.join(", "));
+            !missing.is_empty()
+        }
+        (_, Some(argument)) => {
+            return settings(program, node, argument).iter().filter_map(|it| test_value(code, it.value, test)).min();
+        }
+        (_, None) => return test_value(code, hit.value.or_else(|| node.positional().next())?, test),
+    };
+    holds.then_some(Confidence::High)
+}
+
+pub fn test_value<'a>(code: Code<'_, 'a>, value: Node<'a>, test: &ValueTest) -> Option<Confidence> {
+    let program = code.program;
+    let (upstream, sources) = (program.upstream(value), program.sources(value));
+    let is_literal =
+        |node: &Node| matches!(node.kind(), Kind::Null | Kind::True | Kind::False | Kind::String | Kind::Number);
+    // A caller outside the package may fill a parameter with anything.
+    let is_computed = !sources.iter().all(is_literal) || upstream.iter().any(|node| node.kind() == Kind::Parameter);
+    let flag = |kind| match sources.iter().any(|source| source.kind() == kind) {
+        true => Some(Confidence::High),
+        false => is_computed.then_some(Confidence::Medium),
+    };
+    let parts = sources.iter().flat_map(|source| match source.kind() {
+        Kind::Template => source.children().flat_map(|part| program.sources(part)).collect(),
+        _ => vec![*source],
+    });
+    let mut strings = parts.filter(|part| part.kind() == Kind::String).map(Node::name);
+    let holds = match test {
+        ValueTest::True => return flag(Kind::True),
+        ValueTest::False => return flag(Kind::False),
+        ValueTest::Set => is_computed || sources.iter().any(|it| !matches!(it.kind(), Kind::Null | Kind::False)),
+        ValueTest::Computed => is_computed,
+        ValueTest::Off => sources.iter().all(|source| source.kind() == Kind::False),
+        ValueTest::Equals(wanted) => strings.any(|text| wanted.has(text)),
+        ValueTest::Contains(parts) => strings.any(|text| parts.iter().any(|part| has_part(text, part))),
+        ValueTest::Type(types) => program.symbols(value).any(|symbol| types.has(&code.symbols.name_of(symbol).path)),
+        ValueTest::From(names) => upstream.iter().any(|node| names.has(node.head_name())),
+        _ => false,
+    };
+    holds.then_some(Confidence::High)
+}
+
+/// Whether a text has a part that does not end in the middle of a word: `/sse` is not in `/ssend`.
+fn has_part(text: &str, part: &str) -> bool {
+    let is_cut = |at: usize| text[at + part.len()..].starts_with(char::is_alphanumeric);
+    text.match_indices(part).any(|(at, _)| !part.ends_with(char::is_alphanumeric) || !is_cut(at))
+}
+
+/// Whether a call surely lacks an argument. `Client(info, options)` may have any, unless `options` is known.
+fn is_absent<'a>(program: &Program<'a>, call: Node<'a>, argument: &Argument) -> bool {
+    let is_opaque = |value: Node<'a>| program.objects(value).all(|object| object.kind() != Kind::Record);
+    let has_unknown_spread =
+        |record: Node<'a>| record.children().any(|item| item.kind() == Kind::Spread && is_opaque(item));
+    let options = argument.position.and_then(|position| call.positional().nth(position));
+    let is_unknown = has_unknown_spread(call)
+        || options.is_some_and(|options| is_opaque(options) || program.objects(options).any(has_unknown_spread));
+    !is_unknown && settings(program, call, argument).is_empty()
+}
+
+/// Whether the code that a method selects produces something, and does not only check and throw.
+fn answers(code: Node) -> bool {
+    if matches!(code.kind(), Kind::Compare(_)) {
+        return false;
+    }
+    let thrown: Vec<_> = code.subtree().filter(|node| node.kind() == Kind::Exit).take(8).collect();
+    let produces = |node: Node| match node.kind() {
+        Kind::Call | Kind::Record | Kind::Return | Kind::Assign | Kind::Function | Kind::Template => true,
+        Kind::Name | Kind::Member | Kind::String => {
+            node == code && code.kind() != Kind::String || node.slot() == Slot::Body
+        }
+        _ => false,
+    };
+    code.subtree().any(|node| produces(node) && thrown.iter().all(|exit| !exit.contains(node)))
+}
+
+/// Whether a function changes nothing and refuses nobody, and neither do the project's functions that it calls.
+fn is_inert<'a>(program: &Program<'a>, function: Node<'a>) -> bool {
+    const CALL_DEPTH: usize = 2;
+    let acts = |node: Node<'a>| {
+        matches!(node.kind(), Kind::Branch | Kind::Match | Kind::Return | Kind::Exit)
+            || write_at(node, Catalog::builtin()).is_some()
+    };
+    let mut round = FxHashSet::from_iter([function]);
+    for _ in 0..=CALL_DEPTH {
+        let code = || round.iter().flat_map(|function| function.subtree());
+        if code().any(acts) {
+            return false;
+        }
+        round = code().filter(|node| node.kind() == Kind::Call).flat_map(|call| program.callees(call)).collect();
+    }
+    round.is_empty()
+}
+
+/// Whether a function only picks fields from its first parameter, and `field` is not among them.
+fn drops<'a>(program: &Program<'a>, definition: Node<'a>, field: &str) -> bool {
+    let picks_only = |function: Node<'a>| {
+        let Some(pattern) = function.child(Slot::Parameter).and_then(|first| first.child(Slot::Target)) else {
+            return false;
+        };
+        if function.subtree().any(|node| node.name().to_lowercase().contains(field)) {
+            return false;
+        }
+        if pattern.kind() == Kind::Record {
+            return pattern.children().all(|part| part.kind() == Kind::Entry);
+        }
+        let uses = function.subtree().filter(|node| node.kind() == Kind::Name && node.name() == pattern.name());
+        let is_pick = |name: Node| name.parent_as(Slot::Object).is_some_and(|member| member.slot() != Slot::Callee);
+        let picks: Vec<_> = uses.map(is_pick).collect();
+        !picks.is_empty() && picks.into_iter().all(|is_pick| is_pick)
+    };
+    program.functions(definition).any(picks_only)
+}
