@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::thread;
 
-use mcp_migration_audit::policy::directive::{self, MARKER, Extent, Style};
+use mcp_migration_audit::policy::directive::{self, Extent, MARKER, Style};
 pub use mcp_migration_audit::project::Language;
 use mcp_migration_audit::syntax::{self, InlineTests};
 

@@ -6,6 +6,9 @@ use super::program::Program;
 use super::sets::{BASES, Packed, SetId};
 use crate::syntax::{Kind, Node, Slot};
 
+/// The field for what request-local storage holds.
+const REQUEST_STORE: &str = "<request store>";
+
 impl<'a> Program<'a> {
     pub(super) fn call(&mut self, call: Node<'a>) {
         let result = SetId::of(call);
@@ -76,6 +79,15 @@ impl<'a> Program<'a> {
             && (idioms.keyed_writes.has(name) || idioms.unkeyed_writes.has(name))
         {
             self.put(receiver, SetId::of(value));
+        }
+        // `storage.run(context, next)` ... `storage.getStore()`. The storage is a library's object and has no fields of
+        // its own here, so the program has one store for all.
+        if let Some(value) = call.positional().next().filter(|_| idioms.scoped_writes.has(name)) {
+            let store = self.graph.field(self.roots[0], REQUEST_STORE);
+            self.graph.flow(SetId::of(value), Flow::Passed, store);
+        } else if idioms.scoped_reads.has(name) {
+            let store = self.graph.field(self.roots[0], REQUEST_STORE);
+            self.graph.flow(store, Flow::Same, SetId::of(call));
         }
         if idioms.merges.has_call(call) {
             self.merge_call(call, receiver);

@@ -66,6 +66,10 @@ pub struct Idioms {
     pub keyed_writes: Names,
     pub unkeyed_writes: Names,
     pub scoped_writes: Names,
+    pub scoped_reads: Names,
+    pub lazy_defaults: Names,
+    pub absorbers: Names,
+    pub failures: Names,
     pub views: Names,
     pub serializers: Names,
     pub untainted: Names,
@@ -88,6 +92,12 @@ pub enum Forwarding {
 }
 
 impl Idioms {
+    /// Whether the arguments of a call describe an error: `Err(sid)`, `new TypeError(sid)`, `cart.expect(sid)`.
+    pub fn is_about_failure(&self, call: Node) -> bool {
+        let name = call.head_name();
+        self.failures.has(name) || name.ends_with("Error") || name.ends_with("Exception")
+    }
+
     pub fn forwarding(&self, call: Node) -> Option<Forwarding> {
         let name = call.head_name();
         if self.function_methods.has(name) {

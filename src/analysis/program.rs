@@ -112,7 +112,7 @@ impl<'a> Program<'a> {
     }
 
     /// Does some work, and says whether it reached a bound. That is then not held against the program as a whole.
-    pub fn apart<T>(&self, work: impl FnOnce() -> T) -> (T, bool) {
+    pub fn with_own_bounds<T>(&self, work: impl FnOnce() -> T) -> (T, bool) {
         let before = self.graph.cut_short.take();
         (work(), self.graph.cut_short.replace(before))
     }

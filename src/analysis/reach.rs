@@ -18,13 +18,18 @@ pub enum Closures {
 /// The places from which some target is reached, each with that target.
 #[derive(Default)]
 pub struct Reach<'a> {
-    sites: BTreeMap<usize, Node<'a>>,
+    sites: BTreeMap<usize, (Node<'a>, Node<'a>)>,
 }
 
 impl<'a> Reach<'a> {
+    /// The targets, and the names of the functions that lead to them.
+    pub fn sites(&self) -> impl Iterator<Item = Node<'a>> {
+        self.sites.values().map(|&(site, _)| site)
+    }
+
     /// A target that lies in this node, or in a function that it names.
     pub fn from(&self, node: Node<'a>) -> Option<Node<'a>> {
-        self.sites.range(node.ids()).next().map(|(_, &target)| target)
+        self.sites.range(node.ids()).next().map(|(_, &(_, target))| target)
     }
 }
 
@@ -52,14 +57,14 @@ impl<'a> Program<'a> {
         all.get(&definition).map_or(&[], Vec::as_slice)
     }
 
-    /// Everything that reaches one of `targets` through at most `depth` calls.
+    /// Everything that reaches one of `targets` through at most `depth` calls, which may be `usize::MAX`.
     pub fn reaching(&self, targets: impl IntoIterator<Item = Node<'a>>, depth: usize, closures: Closures) -> Reach<'a> {
         let mut round: Vec<_> = targets.into_iter().map(|target| (target, target)).collect();
         let (mut reach, mut seen) = (Reach::default(), FxHashSet::default());
         for _ in 0..=depth {
             let mut next = Vec::new();
             for (site, target) in round {
-                reach.sites.entry(site.id()).or_insert(target);
+                reach.sites.entry(site.id()).or_insert((site, target));
                 for function in site.upward().filter(|outer| outer.kind().is_function() && seen.insert(*outer)) {
                     let class = function.class().filter(|_| function.kind() == Kind::Constructor);
                     let callers = std::iter::once(function).chain(class).flat_map(|called| self.references(called));
@@ -95,15 +100,12 @@ impl<'a> Program<'a> {
         function.parent_as(Slot::Argument).into_iter().chain(function.all(Slot::Decorator)).any(is_route)
     }
 
-    /// The functions that `starts` are or name, and those that these call through at most `depth` calls.
-    pub fn reached_from(&self, starts: impl IntoIterator<Item = Node<'a>>, depth: usize) -> FxHashSet<Node<'a>> {
-        let (mut round, mut seen): (Vec<_>, _) = (starts.into_iter().collect(), FxHashSet::default());
-        for _ in 0..=depth {
-            let named = round.iter().flat_map(|code| code.subtree()).flat_map(|node| self.functions(node));
-            round = named.filter(|function| seen.insert(*function)).collect();
-            if round.is_empty() {
-                break;
-            }
+    /// The functions that `starts` are or name, and all that these call.
+    pub fn reached_from(&self, starts: impl IntoIterator<Item = Node<'a>>) -> FxHashSet<Node<'a>> {
+        let (mut pending, mut seen): (Vec<_>, _) = (starts.into_iter().collect(), FxHashSet::default());
+        while let Some(code) = pending.pop() {
+            pending
+                .extend(code.subtree().flat_map(|node| self.functions(node)).filter(|&function| seen.insert(function)));
         }
         seen
     }

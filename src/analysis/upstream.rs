@@ -78,16 +78,28 @@ impl<'a> Program<'a> {
 
     /// Whether a library's value starts at a node, as at `extra.sessionId`, and is not only passed on to it.
     pub fn introduces(&self, node: Node<'a>, symbol: Symbol) -> bool {
-        let is_code = |set| self.graph.is_node(set) || self.graph.field_name(set).is_some();
-        let passes_it = |set| is_code(set) && self.graph.contains(set, Packed::Library(symbol));
-        !self.graph.inflows(SetId::of(node)).any(|(_, source)| passes_it(source))
+        self.graph.inflows(SetId::of(node)).all(|(_, source)| !self.has_from_code(source, symbol))
     }
 
     /// Whether a node has a library's value from a variable or field of the project's own.
-    pub fn is_handed(&self, node: Node<'a>, symbol: Symbol) -> bool {
+    pub fn is_read_from_storage(&self, node: Node<'a>, symbol: Symbol) -> bool {
+        let is_stored = |set| self.graph.field_name(set).is_some() && self.has_from_code(set, symbol);
+        self.graph.inflows(SetId::of(node)).any(|(_, source)| is_stored(source))
+    }
+
+    /// Whether an expression put a library's value into a set. `{ ...context }.sessionId` inherits it without one.
+    fn has_from_code(&self, set: SetId, symbol: Symbol) -> bool {
         let has_it = |set| self.graph.contains(set, Packed::Library(symbol));
-        let is_stored = |set| self.graph.field_name(set).is_some();
-        self.graph.inflows(SetId::of(node)).any(|(_, source)| is_stored(source) && has_it(source))
+        let (mut pending, mut seen) = (vec![set], FxHashSet::default());
+        while let Some(set) = pending.pop() {
+            if has_it(set) && seen.insert(set) {
+                if self.graph.is_node(set) {
+                    return true;
+                }
+                pending.extend(self.graph.inflows(set).map(|(_, source)| source));
+            }
+        }
+        false
     }
 
     /// Whether a node only ever has the value of literals.

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 
 use super::analysis::Analysis;
 use super::fingerprint;
+use super::quote::quote;
 use super::verdict::Verdict;
 use crate::analysis::{Guards, Program, Signs};
 use crate::catalog::{Audience, Catalog, Fact, FactKind, Outcome, PackageId, Row};
@@ -17,8 +18,6 @@ use crate::syntax::{Kind, Node, Slot};
 
 /// How many writes of a container are listed.
 const MAX_WRITES: usize = 20;
-/// How many characters of code a message quotes.
-const MAX_QUOTE: usize = 60;
 
 pub struct Writer<'f, 'a> {
     package: &'f Package,
@@ -30,19 +29,6 @@ pub struct Writer<'f, 'a> {
     /// Whether the package speaks 2026-07-28, or at least tests for it.
     knows_modern: bool,
     catalog: &'static Catalog,
-}
-
-/// Code on one short line, fit to stand between backticks.
-pub fn quote(code: &str) -> String {
-    let line = code[..code.floor_char_boundary(8 * MAX_QUOTE)]
-        .split_whitespace()
-        .collect::<Vec<_>>()
-        .join(" ")
-        .replace('`', "'");
-    match line.char_indices().nth(MAX_QUOTE) {
-        Some((end, _)) => format!("{}…", &line[..end]),
-        None => line,
-    }
 }
 
 /// The name of the nearest function around a node that has one, or is bound to one.

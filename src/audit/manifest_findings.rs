@@ -38,7 +38,9 @@ fn of_sdk<'a>(
     let (in_manifest, in_sibling) = if sdk.is_declared_by_sibling { (None, in_manifest) } else { (in_manifest, None) };
     let at = in_manifest.or_else(|| sdk.import.map(|import| writer.place(import)))?;
     let case = analysis.context.catalog.case_for(fault)?;
-    let mut finding = writer.plain(case, Some(sdk.id), at, sdk.package.name.clone());
+    // A workspace's root may bear the name of a member, and must not take over the fingerprint of that one's finding.
+    let anchor = format!("{}{}", sdk.package.name, if sdk.is_inherited { " inherited" } else { "" });
+    let mut finding = writer.plain(case, Some(sdk.id), at, anchor);
     finding.message = finding
         .message
         .replace("{name}", &sdk.package.name)

@@ -9,6 +9,7 @@ mod findings;
 mod fingerprint;
 mod manifest_findings;
 mod package;
+mod quote;
 mod run;
 mod sdks;
 mod solved;

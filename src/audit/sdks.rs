@@ -16,6 +16,8 @@ pub struct UsedSdk<'d, 'a> {
     pub is_declared_by_sibling: bool,
     /// The first import of it in the package's own files, or of the sibling through which the package uses it.
     pub import: Option<Node<'a>>,
+    /// Whether only a sibling imports it.
+    pub is_inherited: bool,
     /// A name that only its legacy versions have.
     pub legacy_symbol: Option<Node<'a>>,
     pub generation: Generation,
@@ -93,6 +95,7 @@ impl<'d, 'a> Sdks<'d, 'a> {
             let is_declared_by_sibling =
                 dependency.and_then(|it| declaration(&it.name)).is_some_and(|(_, is_own)| !is_own);
             UsedSdk {
+                is_inherited: false,
                 id,
                 package,
                 dependency,
@@ -133,7 +136,7 @@ impl<'d, 'a> Sdks<'d, 'a> {
     /// Makes an SDK that only a sibling imports the package's own.
     pub fn inherit(&mut self, id: PackageId, import_of_sibling: impl FnOnce() -> Option<Node<'a>>) {
         if let Some(sdk) = self.imported.iter_mut().find(|sdk| sdk.id == id && sdk.import.is_none()) {
-            sdk.import = import_of_sibling();
+            (sdk.import, sdk.is_inherited) = (import_of_sibling(), true);
         }
     }
 

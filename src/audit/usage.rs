@@ -83,7 +83,7 @@ impl<'p, 'a> References<'p, 'a> {
 
     /// For `mcp` in `mcp.run()`, the file whose top level says `mcp = FastMCP()`.
     fn files_that_make(&self, name: Node<'a>) -> Vec<Node<'a>> {
-        let (sources, _) = self.program.apart(|| self.program.sources(name));
+        let (sources, _) = self.program.with_own_bounds(|| self.program.sources(name));
         let made = sources.into_iter().filter(|source| source.kind() == Kind::Call && source.function().is_none());
         made.map(Node::root).collect()
     }

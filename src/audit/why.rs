@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::findings::quote;
+use super::quote::quote;
 use crate::analysis::Value;
 use crate::catalog::FactKind;
 use crate::facts::{Code, Evaluator};
@@ -53,7 +53,7 @@ pub fn explain<'a>(
     let is_open = |rule| evaluator.store.nodes(FactKind::Finds.of(rule)).all(|node| !is_here(&node));
     for miss in evaluator.misses.iter().filter(|miss| miss.row.rule().is_none_or(is_open)) {
         let (name, wanted) = (quote(&sources[file].tree.text[miss.node.focus()]), miss.row.yields[0]);
-        explanation.misses.push(format!("`{name}` would be {wanted} ({}) {}", miss.row.label, miss.reason));
+        explanation.misses.push(format!("`{name}` is near `{wanted}` ({}), {}", miss.row.label, miss.reason));
     }
     explanation.values.dedup();
     explanation.misses.dedup();
@@ -79,7 +79,7 @@ fn describe<'a>(code: Code<'_, 'a>, value: Value<'a>, place: &impl Fn(Node) -> P
         Value::Function(function) => defined("function", function),
         Value::Object(object) if object.kind().is_class() => defined("class", object),
         Value::Object(object) if object.kind() == Kind::Module => defined("module", object),
-        Value::Object(object) => defined("literal", object),
+        Value::Object(object) => defined("container", object),
         Value::Foreign => "from a library that has no model".to_owned(),
         Value::Text(_) => String::new(),
     }

@@ -51,6 +51,8 @@ pub enum Within {
     Handling,
     /// The function around the hit, and what that calls.
     Callees,
+    /// The statements that the value gets into, alone or as a part: the one that posts a message.
+    Flow,
     Class,
     File,
     Package,
@@ -80,6 +82,8 @@ pub enum ValueTest {
     /// `true`, or else computed, which lowers the confidence.
     True,
     False,
+    /// `true`, and never anything else.
+    On,
     /// `false`, and never anything else.
     Off,
     /// Not known from the code.
@@ -195,7 +199,10 @@ impl TryFrom<Condition> for Nearby {
 }
 
 fn lower_case(value: impl fmt::Debug) -> String {
-    format!("{value:?}").to_lowercase()
+    let text = format!("{value:?}");
+    // The name of a variant is in lower case, and the strings in it stay as they are.
+    let (name, rest) = text.split_at(text.find('"').unwrap_or(text.len()));
+    format!("{}{rest}", name.to_lowercase()).replace(['(', '['], " ").replace([')', ']'], "").replace("  ", " ")
 }
 
 impl fmt::Display for Nearby {
@@ -211,11 +218,11 @@ impl fmt::Display for Condition {
             Self::Value { argument: Some(argument), is } => {
                 write!(f, "arg `{}` is {}", argument.option, lower_case(is))
             }
-            Self::Value { argument: None, is } => write!(f, "is {}", lower_case(is)),
-            Self::Used(positions) => write!(f, "used as {}", lower_case(positions)),
-            Self::Named { words, within } => write!(f, "named {words:?} in {}", lower_case(within)),
-            Self::Via(ways) => write!(f, "via {}", lower_case(ways)),
-            Self::Sdk(test) => write!(f, "sdk {}", lower_case(test)),
+            Self::Value { argument: None, is } => write!(f, "a value that is {}", lower_case(is)),
+            Self::Used(positions) => write!(f, "a use as{}", lower_case(positions)),
+            Self::Named { words, within } => write!(f, "a name with one of {words:?} in {}", lower_case(within)),
+            Self::Via(ways) => write!(f, "a spelling via{}", lower_case(ways)),
+            Self::Sdk(test) => write!(f, "an SDK with {}", lower_case(test)),
         }
     }
 }

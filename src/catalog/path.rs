@@ -78,6 +78,9 @@ impl AccessPath {
                 let listed = listed.ok_or_else(|| {
                     format!("in `{written}`, only `.arg[NAME]` may follow `()`; give the result a name under `[types]`")
                 })?;
+                if listed.contains('*') {
+                    return Err(format!("in `{written}`, no step of an argument can be `*`"));
+                }
                 listed.split('|').map(|argument| argument.to_owned().into()).collect()
             }
         };
@@ -125,7 +128,7 @@ mod tests {
 
     #[test]
     fn refuses_what_is_no_path() {
-        for written in ["extend Store", "Client().ping()", "Client(x)", "key a()", "a.{b"] {
+        for written in ["extend Store", "Client().ping()", "Client(x)", "key a()", "a.{b", "f().arg[a.*.b]"] {
             assert!(AccessPath::parse(written).is_err(), "{written}");
         }
     }

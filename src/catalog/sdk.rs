@@ -25,6 +25,9 @@ pub struct Sdk {
     /// Each type, with what gives a value of it: `Name()` is a call, an annotation or a base class, and `a.b` a member.
     #[serde(default)]
     pub(super) types: BTreeMap<String, Patterns>,
+    /// Each string of the protocol, with the constants that the SDK has for it.
+    #[serde(default)]
+    pub(super) constants: BTreeMap<String, Patterns>,
     /// Each type, with the methods so much its own that they give away a receiver of unknown kind.
     #[serde(default)]
     pub guess: BTreeMap<String, Vec<String>>,

@@ -17,6 +17,7 @@ pub struct Spellings {
     pub prose_calls: Names,
     pub refusals: Names,
     pub getters: Names,
+    pub getter_words: Vec<String>,
     pub type_tests: Names,
     pub parsers: Names,
     pub message_keys: Names,
@@ -25,6 +26,7 @@ pub struct Spellings {
     pub get_routes: Names,
     pub get_handlers: Names,
     pub call_methods: Names,
+    pub set_writes: Names,
     pub mutators: Names,
     pub setters: Names,
     pub list_types: Names,
@@ -56,6 +58,8 @@ pub struct Vocabulary {
     pub bare_names: FxHashMap<String, Vec<PathId>>,
     pub member_types: PatternMap<TypeEdge>,
     pub call_types: PatternMap<TypeEdge>,
+    /// The position of an SDK, and the string that its constant stands for.
+    pub constants: PatternMap<(usize, String)>,
     /// The positions of an SDK and of one of its callbacks.
     pub callbacks: PatternMap<(usize, usize)>,
     /// Every name in a pattern.
@@ -87,6 +91,12 @@ impl Vocabulary {
                     None => (&mut self.member_types, &**pattern),
                 };
                 edges.insert(pattern, TypeEdge { sdk: position, to: format!("${name}") });
+                self.learn(pattern);
+            }
+        }
+        for (text, patterns) in &sdk.constants {
+            for pattern in patterns.iter() {
+                self.constants.insert(pattern, (position, text.clone()));
                 self.learn(pattern);
             }
         }

@@ -26,6 +26,12 @@ pub enum Position {
     Listed,
     /// The value of any other field, option or assignment.
     Value,
+    /// A field that is assigned to.
+    Assigned,
+    /// The type of a parameter or of the result of a function with a body, alone or as in `Promise<Result>`.
+    Signature,
+    /// A name that is called, or makes a struct.
+    Made,
     /// Part of a formatted string.
     Formatted,
 }
@@ -57,6 +63,9 @@ pub fn of_literal(literal: &str) -> impl Iterator<Item = (Cow<'_, str>, Option<P
         .split_once(' ')
         .map(|(first, _)| first)
         .filter(|it| it.contains('/') && !it.contains(char::is_lowercase));
+    // `"GET /mcp"`
+    let verb = literal.split_once(" /").filter(|(verb, path)| is_capitals(verb) && !path.contains(' '));
+    let listed = listed.chain(verb.map(|(verb, _)| (verb, None)));
     // `"event: endpoint\ndata: "`
     let line = (first_line.len() < literal.len() && first_line.contains(':')).then_some((first_line, None));
     let [query, segment, protocol] = [query, segment, protocol].map(|part| Some((part?, Some(Position::Formatted))));

@@ -1,6 +1,5 @@
 //! `why FILE:LINE`.
 
-use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use clap::Args;
@@ -26,10 +25,11 @@ pub struct Why {
 fn parse_place(written: &str) -> Result<(PathBuf, usize), String> {
     let split = |text: &'_ str| {
         let (before, number) = text.rsplit_once(':')?;
-        Some((before.to_owned(), number.parse::<NonZeroUsize>().ok()?.get()))
+        Some((before.to_owned(), number.parse::<usize>().ok()?))
     };
-    let (before, last) = split(written).ok_or("expected a file and a line from 1, as in src/server.ts:12")?;
-    let (file, line) = split(&before).unwrap_or((before, last));
+    let place = split(written).map(|(before, last)| split(&before).unwrap_or((before, last)));
+    let (file, line) =
+        place.filter(|&(_, line)| line > 0).ok_or("expected a file and a line from 1, as in src/server.ts:12")?;
     Ok((file.into(), line))
 }
 
@@ -38,6 +38,9 @@ impl Why {
         let (path, line) = self.place;
         let fault = |reason: String| Error::Why(format!("cannot explain {}:{line}: {reason}", path.display()));
         let file = path.canonicalize().map_err(|cause| fault(format!("{cause}. Check the path.")))?;
+        if file.is_dir() {
+            return Err(fault("it is a folder. Name a file in it.".to_owned()));
+        }
         let shown = FilePath { shown: path.display().to_string(), absolute: file.clone() };
         let count = project::read_text(&shown).map_err(|reason| fault(format!("{reason}.")))?.lines().count();
         if line > count {
@@ -54,4 +57,5 @@ impl Why {
     }
 }
 
-const NOT_PARSED: &str = "The file is not parsed: it has no word of MCP, and no import joins it to a file that has.\n";
+const NOT_PARSED: &str =
+    "The file is not parsed: it imports no SDK, has no MCP wire string, and no import joins it to a file that does.\n";

@@ -7,14 +7,11 @@ use super::hit::Hit;
 use super::literals::Literals;
 use super::store::Store;
 use super::{names, values};
-use crate::analysis::{Closures, Reach};
+use crate::analysis::{Closures, Following, Reach};
 use crate::catalog::words::has_word;
 use crate::catalog::{Condition, Fact, Nearby, PackageId, SdkTest, Within};
 use crate::model::{Confidence, Generation};
-use crate::syntax::{Kind, Node};
-
-/// How many calls deep `reach` and `callees` look.
-const REACH_DEPTH: usize = 4;
+use crate::syntax::{Kind, Node, Slot};
 
 /// What the audit knows of the versions of a package's SDKs.
 pub trait Versions {
@@ -93,6 +90,11 @@ impl<'a> Checker<'_, '_, 'a> {
                 return hit.code().find_map(|code| self.reach(fact, Closures::UnlessRegistered).from(code));
             }
             Within::Callees => return self.reach(fact, Closures::Entered).from(function_around(node)),
+            Within::Flow => {
+                let taint =
+                    self.code.tracker.follow([node.parent_as(Slot::Callee).unwrap_or(node)], Following::Derived);
+                return taint.holders().find_map(|holder| store.within(fact, holder.statement()).next());
+            }
             Within::Itself => node,
             Within::Statement => node.statement(),
             Within::Block => around(|kind| matches!(kind, Kind::Block | Kind::Suite)),
@@ -117,7 +119,7 @@ impl<'a> Checker<'_, '_, 'a> {
     }
 
     fn reach(&mut self, fact: Fact, closures: Closures) -> &Reach<'a> {
-        let find = || self.code.program.reaching(self.store.nodes(fact), REACH_DEPTH, closures);
+        let find = || self.code.program.reaching(self.store.nodes(fact), usize::MAX, closures);
         self.reaches.entry((fact, closures)).or_insert_with(find)
     }
 }

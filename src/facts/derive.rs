@@ -8,9 +8,6 @@ use super::store::Store;
 use super::{routes, wrappers};
 use crate::catalog::{Fact, FactKind};
 
-/// How many calls deep `reaches` looks.
-const WRAPPER_DEPTH: usize = 3;
-
 pub fn hits<'a>(fact: Fact, code: Code<'_, 'a>, store: &Store<'a>, tainted: Option<&Tainted<'a>>) -> Vec<Hit<'a>> {
     let of = |fact| store.hits(fact).collect::<Vec<_>>();
     let findings = of(FactKind::Finds.of(fact.subject));
@@ -24,7 +21,7 @@ pub fn hits<'a>(fact: Fact, code: Code<'_, 'a>, store: &Store<'a>, tainted: Opti
         (FactKind::Keeps, _) => factory::connected_state(code, &of(Fact::SESSION_CONNECTED), &of(Fact::HANDLER)),
         _ if findings.is_empty() => Vec::new(),
         (FactKind::Calls, _) => wrappers::callers(code, &findings, 0),
-        (FactKind::Reaches, _) => wrappers::callers(code, &findings, WRAPPER_DEPTH),
+        (FactKind::Reaches, _) => wrappers::callers(code, &findings, usize::MAX),
         (FactKind::RegisteredBy, _) => wrappers::delegates(code, &findings).registered,
         (FactKind::CalledBy, _) => wrappers::delegates(code, &findings).called,
         _ => Vec::new(),

@@ -48,7 +48,7 @@ pub struct Evaluator<'p, 'a> {
 
 impl<'p, 'a> Evaluator<'p, 'a> {
     pub fn new(code: Code<'p, 'a>, watched: Option<(usize, Range<usize>)>) -> Self {
-        let literals = Literals::new(code.program, code.catalog);
+        let literals = Literals::new(code);
         Self {
             candidates: search::candidates(code, &literals),
             code,
@@ -82,7 +82,7 @@ impl<'p, 'a> Evaluator<'p, 'a> {
                     self.store.add(fact, hit);
                 }
             }
-            let ((), was_cut_short) = program.apart(|| self.evaluate_row(row, &versions));
+            let ((), was_cut_short) = program.with_own_bounds(|| self.evaluate_row(row, &versions));
             match row.rule() {
                 Some(rule) if was_cut_short => drop(self.cut_short.insert(rule)),
                 _ => program.note_bound(was_cut_short),
@@ -181,7 +181,7 @@ impl<'p, 'a> Evaluator<'p, 'a> {
     fn taken_by(&self, row: &Row, fact: Fact, hit: &Hit<'a>) -> Option<Hit<'a>> {
         // The role that a bare method implies is only the usual one: a client may test for `initialize` too.
         let is_other_role = hit.outcome.row.and(hit.role).zip(row.role).is_some_and(|(theirs, own)| theirs != own);
-        let is_other_sdk = row.sdk.zip(hit.package).is_some_and(|(sdk, it)| !self.code.catalog.applies(sdk, it));
+        let is_other_sdk = row.sdk.is_some_and(|sdk| !hit.package.is_some_and(|it| self.code.catalog.applies(sdk, it)));
         // A mark's message is for evidence, and says nothing of a finding.
         let model = hit.outcome.row.filter(|_| row.rule().is_some() && fact.kind != FactKind::Marks);
         (!is_other_role && !is_other_sdk).then(|| Hit { outcome: Outcome { row: None, model }, ..hit.clone() })

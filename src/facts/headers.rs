@@ -5,9 +5,6 @@ use rustc_hash::FxHashSet;
 use crate::analysis::Program;
 use crate::syntax::{Kind, Node};
 
-/// How many lists and constants deep a list is followed.
-const MAX_DEPTH: usize = 3;
-
 fn letters(name: &str) -> String {
     name.chars().filter(|letter| letter.is_alphanumeric() || *letter == '*').collect::<String>().to_lowercase()
 }
@@ -16,13 +13,13 @@ fn letters(name: &str) -> String {
 fn collect<'a>(
     program: &Program<'a>,
     list: Node<'a>,
-    depth: usize,
-    seen: &mut FxHashSet<(Node<'a>, usize)>,
+    is_item: bool,
+    seen: &mut FxHashSet<Node<'a>>,
     items: &mut Vec<String>,
 ) -> bool {
     let mut is_whole = true;
     for source in program.sources(list) {
-        if !seen.insert((source, depth)) {
+        if !seen.insert(source) {
             continue;
         }
         is_whole &= match source.kind() {
@@ -30,14 +27,13 @@ fn collect<'a>(
                 items.extend(source.name().split(',').map(letters));
                 true
             }
-            Kind::List | Kind::Template if depth < MAX_DEPTH => {
-                let parts: Vec<_> =
-                    source.children().map(|part| collect(program, part, depth + 1, seen, items)).collect();
+            Kind::List | Kind::Template => {
+                let parts: Vec<_> = source.children().map(|part| collect(program, part, true, seen, items)).collect();
                 parts.into_iter().all(|is_whole| is_whole)
             }
             // A library's constant for one header.
             Kind::Name | Kind::Member
-                if depth > 0
+                if is_item
                     && source.name().contains(char::is_uppercase)
                     && !source.name().contains(char::is_lowercase) =>
             {
@@ -53,7 +49,7 @@ fn collect<'a>(
 /// Those of `wanted` that a list lacks. None if it has `*`, or if not all of it is known.
 pub fn missing<'a, 'w>(program: &Program<'a>, list: Node<'a>, wanted: &'w [String]) -> Vec<&'w String> {
     let mut items = Vec::new();
-    let is_whole = collect(program, list, 0, &mut FxHashSet::default(), &mut items);
+    let is_whole = collect(program, list, false, &mut FxHashSet::default(), &mut items);
     if !is_whole || items.is_empty() || items.iter().any(|item| item == "*") {
         return Vec::new();
     }

@@ -1,13 +1,16 @@
 //! What a literal does where it stands. Hand-written JSON-RPC has no types, so this is all there is to go by.
 
-use std::borrow::Cow;
-use std::cell::{OnceCell, RefCell};
+use std::cell::RefCell;
 
 use rustc_hash::FxHashMap;
 
+use super::code::Code;
 use super::hit::Hit;
+use super::shapes::{arm_pattern, is_in_signature, is_pattern, result_of, whole};
+use super::symbols::Symbols;
+use super::variants::Variants;
 use crate::analysis::Program;
-use crate::catalog::words::{self, has_word, is_capitals};
+use crate::catalog::words::{has_word, is_capitals};
 use crate::catalog::{Catalog, Position};
 use crate::syntax::{Comparison, Kind, Node, Slot};
 
@@ -44,18 +47,18 @@ impl<'a> LiteralUse<'a> {
 }
 
 pub struct Literals<'p, 'a> {
-    program: &'p Program<'a>,
-    catalog: &'p Catalog,
+    pub(super) program: &'p Program<'a>,
+    pub(super) symbols: &'p Symbols,
+    pub(super) catalog: &'static Catalog,
     /// The membership tests on each list.
     searches: FxHashMap<Node<'a>, Vec<Node<'a>>>,
-    /// The arms and comparisons that test for each member of an enum.
-    variant_tests: OnceCell<FxHashMap<(Node<'a>, &'a str), Vec<Node<'a>>>>,
+    variants: Variants<'p, 'a>,
     /// For each call that was looked at, whether an argument is a function.
     takes_function: RefCell<FxHashMap<Node<'a>, bool>>,
 }
 
 impl<'p, 'a> Literals<'p, 'a> {
-    pub fn new(program: &'p Program<'a>, catalog: &'p Catalog) -> Self {
+    pub fn new(Code { program, symbols, catalog, .. }: Code<'p, 'a>) -> Self {
         let searched = |node: Node<'a>| match node.kind() {
             Kind::Compare(Comparison::In | Comparison::NotIn) => node.child(Slot::Right),
             Kind::Call if catalog.idioms.membership.has_method(node) => node.receiver(),
@@ -67,58 +70,19 @@ impl<'p, 'a> Literals<'p, 'a> {
                 searches.entry(list).or_default().push(test);
             }
         }
-        Self { program, catalog, searches, variant_tests: OnceCell::new(), takes_function: RefCell::default() }
-    }
-
-    /// The words of the models that a literal or a constant spells, in lower case, each with how it is used here.
-    pub fn words_at(&self, node: Node<'a>) -> Vec<(String, LiteralUse<'a>)> {
-        let is_constant = matches!(node.kind(), Kind::Name | Kind::Member);
-        if !is_constant && !matches!(node.kind(), Kind::String | Kind::Number) {
-            return Vec::new();
+        Self {
+            program,
+            symbols,
+            catalog,
+            searches,
+            variants: Variants::new(program, &catalog.idioms),
+            takes_function: RefCell::default(),
         }
-        let spelled = self.program.constants(node).flat_map(|text| words::of_literal(text.name()));
-        let known: Vec<_> =
-            spelled.filter(|(word, _)| self.catalog.vocabulary.literals.contains_key(&**word)).collect();
-        if known.is_empty() || is_constant && !self.names_constant(node) {
-            return Vec::new();
-        }
-        let whole = self.of(node);
-        // A part of a string counts wherever the string is used, but not in prose.
-        let parts_count = !whole.positions.is_empty() || whole.call.is_none() && !is_constant;
-        let with_use = |(word, inner): (Cow<str>, Option<Position>)| match inner {
-            Some(inner) if parts_count => (word.into_owned(), LiteralUse { positions: vec![inner], ..whole.clone() }),
-            _ => (word.into_owned(), whole.clone()),
-        };
-        known.into_iter().map(with_use).collect()
     }
 
-    /// Whether a name is read, and stands for literals alone.
-    fn names_constant(&self, name: Node<'a>) -> bool {
-        let is_assigned = name.parent_as(Slot::Target).is_some_and(|owner| owner.kind() == Kind::Assign);
-        !is_assigned && !name.is_in_import() && self.program.is_constant(name)
-    }
-
-    /// The largest expression that has the node's own value: `Some("a" | "b")`, `"a".into()`.
+    /// The largest expression that has the node's own value.
     pub fn whole(&self, node: Node<'a>) -> Node<'a> {
-        let idioms = &self.catalog.idioms;
-        let wider = |inner: &Node<'a>| {
-            let outer = inner.parent()?;
-            match (outer.kind(), inner.slot()) {
-                (Kind::Or, _) | (Kind::Cast | Kind::Block, Slot::Value) | (Kind::Branch, Slot::Then | Slot::Else) => {
-                    Some(outer)
-                }
-                (Kind::Member, Slot::Object) if idioms.same.has(outer.name()) => {
-                    outer.parent_as(Slot::Callee).or(Some(outer))
-                }
-                (Kind::Call, Slot::Argument)
-                    if idioms.wrappers.has_call(outer) && outer.positional().take(2).count() == 1 =>
-                {
-                    Some(outer)
-                }
-                _ => None,
-            }
-        };
-        std::iter::successors(Some(node), wider).last().unwrap_or(node)
+        whole(&self.catalog.idioms, node)
     }
 
     pub fn of(&self, literal: Node<'a>) -> LiteralUse<'a> {
@@ -126,7 +90,15 @@ impl<'p, 'a> Literals<'p, 'a> {
         let mut usage = LiteralUse::at(literal);
         let Some(outer) = node.parent() else { return usage };
         usage.positions = match (outer.kind(), node.slot()) {
+            _ if is_in_signature(node) => vec![Position::Signature],
+            (Kind::Assign, Slot::Target) if node.kind() == Kind::Member => vec![Position::Assigned],
             (Kind::Arm, Slot::Target) | (Kind::Compare(_), Slot::Left | Slot::Right) => self.tested(node, &mut usage),
+            // `case {"method": "ping"}:`
+            (Kind::Entry | Kind::Other, _) if let Some(pattern) = arm_pattern(outer) => {
+                let positions = self.tested(pattern, &mut usage);
+                usage.subject = Some(outer);
+                positions
+            }
             (Kind::List, _) => self.listed(node, outer, &mut usage),
             (Kind::Entry, Slot::Key) => self.keyed(outer.child(Slot::Value), &mut usage),
             (Kind::Index, Slot::Key) => match outer.parent_as(Slot::Target) {
@@ -150,6 +122,9 @@ impl<'p, 'a> Literals<'p, 'a> {
             }
             _ => Vec::new(),
         };
+        if matches!(literal.kind(), Kind::Call | Kind::Record) && !is_pattern(literal) {
+            usage.positions.push(Position::Made);
+        }
         usage
     }
 
@@ -199,46 +174,6 @@ impl<'p, 'a> Literals<'p, 'a> {
         (call.kind() == Kind::Call && self.catalog.spellings.type_tests.has_call(call)).then(|| self.selecting(call))
     }
 
-    /// Code that only picks a member of an enum also selects what is done for that member elsewhere:
-    ///
-    /// ```text
-    /// (&Method::GET, "/mcp") => Route::Stream,    ...    Route::Stream => open_stream(request),
-    /// ```
-    fn selected_by_result(&self, code: Node<'a>) -> Vec<Node<'a>> {
-        let Some(member) = self.variant(result_of(code)) else { return Vec::new() };
-        let tests = self.variant_tests.get_or_init(|| {
-            let mut tests = FxHashMap::<_, Vec<_>>::default();
-            for node in self.program.nodes().filter(|node| node.kind() == Kind::Member) {
-                let whole = self.whole(node.parent_as(Slot::Callee).unwrap_or(node));
-                let is_test = |outer: &Node| {
-                    matches!(outer.kind(), Kind::Compare(_))
-                        || outer.kind() == Kind::Arm && whole.slot() == Slot::Target
-                };
-                if let Some((test, member)) = whole.parent().filter(is_test).zip(self.variant(node)) {
-                    tests.entry(member).or_default().push(test);
-                }
-            }
-            tests
-        });
-        let selected =
-            |&test: &Node<'a>| if test.kind() == Kind::Arm { vec![test] } else { self.program.selected_by(test) };
-        tests.get(&member).into_iter().flatten().flat_map(selected).collect()
-    }
-
-    /// The enum of the project and the name of its member, for `Route::Stream`, `Route::Stream(id)` or `Some(Route::Stream)`.
-    pub fn variant(&self, value: Node<'a>) -> Option<(Node<'a>, &'a str)> {
-        match value.kind() {
-            Kind::Call if self.catalog.idioms.wrappers.has_call(value) => self.variant(value.positional().next()?),
-            Kind::Call | Kind::Record => self.variant(value.child(Slot::Callee)?),
-            Kind::Member if value.name().starts_with(char::is_uppercase) => {
-                let owner =
-                    self.program.objects(value.child(Slot::Object)?).find(|owner| owner.kind() == Kind::Class)?;
-                Some((owner, value.name()))
-            }
-            _ => None,
-        }
-    }
-
     fn tested(&self, node: Node<'a>, usage: &mut LiteralUse<'a>) -> Vec<Position> {
         let Some(test) = node.parent() else { return Vec::new() };
         *usage = match test.kind() {
@@ -247,7 +182,7 @@ impl<'p, 'a> Literals<'p, 'a> {
             }
             _ => LiteralUse { subject: test.children().find(|&side| side != node), ..self.selecting(test) },
         };
-        usage.further.extend(self.selected_by_result(usage.extent));
+        usage.further.extend(self.variants.selected_by_result(usage.extent));
         match (test.kind(), node.slot()) {
             (Kind::Compare(Comparison::In | Comparison::NotIn), Slot::Left) => vec![Position::Read],
             _ if self.only_refuses(usage) || only_labels(usage) => Vec::new(),
@@ -269,6 +204,12 @@ impl<'p, 'a> Literals<'p, 'a> {
             let is_inline = search.subject.is_some_and(|subject| subject.statement() == list.statement());
             *usage = if is_inline { search } else { LiteralUse { subject: search.subject, ..LiteralUse::at(item) } };
             positions.push(Position::Tested);
+        }
+        // `{("GET", "/mcp"): stream}`
+        if let Some(entry) = whole.parent_as(Slot::Key).filter(|outer| outer.kind() == Kind::Entry) {
+            positions.extend(
+                self.keyed(entry.child(Slot::Value), usage).into_iter().filter(|it| *it == Position::Registered),
+            );
         }
         // A pair in a list of pairs, as ASGI and axum have their headers.
         let is_pair = list.children().take(3).count() == 2 && list.children().next() == Some(item);
@@ -295,7 +236,12 @@ impl<'p, 'a> Literals<'p, 'a> {
 
     fn keyed(&self, value: Option<Node<'a>>, usage: &mut LiteralUse<'a>) -> Vec<Position> {
         usage.value = value;
-        let Some(handler) = value.filter(|&value| self.is_function(value)) else { return vec![Position::Written] };
+        // A table may also give each method the class that it is parsed as.
+        let is_class =
+            |value: Node<'a>| self.program.declaration(value).is_some_and(|declared| declared.kind() == Kind::Class);
+        let Some(handler) = value.filter(|&value| self.is_function(value) || is_class(value)) else {
+            return vec![Position::Written];
+        };
         usage.extent = handler;
         vec![Position::Registered]
     }
@@ -304,8 +250,7 @@ impl<'p, 'a> Literals<'p, 'a> {
         let (spellings, name) = (&self.catalog.spellings, call.head_name());
         if spellings.prose_calls.has_call(call)
             || spellings.refusals.has(name)
-            || name.ends_with("Error")
-            || name.ends_with("Exception")
+            || self.catalog.idioms.is_about_failure(call)
         {
             usage.call = Some(call);
             // An error's code is no prose.
@@ -328,28 +273,21 @@ impl<'p, 'a> Literals<'p, 'a> {
             usage.extent = call.parent_as(Slot::Decorator).unwrap_or(call);
             return vec![Position::Registered];
         }
+        // `header_value(request, "Mcp-Session-Id")` reads one, and `header(ACCEPT, "text/event-stream")` does not.
+        let names_header = |it: Node<'a>| {
+            self.program.sources(it).iter().any(|it| it.kind() == Kind::String || is_capitals(it.name()))
+        };
+        if next.is_none()
+            && !node.earlier().filter(Node::is_positional).any(names_header)
+            && has_word(name, &spellings.getter_words)
+        {
+            usage.extent = call;
+            return vec![Position::Read];
+        }
         usage.value = next;
         let others = [next.map(|_| Position::Written), self.sends(call).then_some(Position::Sent)];
         std::iter::once(Position::Argument).chain(others.into_iter().flatten()).collect()
     }
-}
-
-/// Whether what looks like a call takes a value apart, as in `Some(Request::Ping(_)) => ...`.
-pub fn is_pattern(call: Node) -> bool {
-    let nests =
-        |inner: &Node| inner.parent().is_some_and(|outer| matches!(outer.kind(), Kind::Call | Kind::Or | Kind::List));
-    let whole = call.upward().take(8).find(|inner| !nests(inner)).unwrap_or(call);
-    let owner = whole.parent().map(Node::kind);
-    whole.slot() == Slot::Target && matches!(owner, Some(Kind::Arm | Kind::Binding))
-}
-
-/// The one expression that an arm or a block amounts to, or else the code itself.
-pub fn result_of(code: Node) -> Node {
-    let mut result = code.child(Slot::Body).filter(|_| code.kind() == Kind::Arm).unwrap_or(code);
-    while matches!(result.kind(), Kind::Block | Kind::Suite | Kind::Return) && result.children().count() == 1 {
-        result = result.children().next().unwrap_or(result);
-    }
-    result
 }
 
 /// Whether a test only lets its subject through as it is: `KNOWN.has(method) ? method : "other"`.

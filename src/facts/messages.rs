@@ -16,6 +16,7 @@ use super::conditions::function_around;
 use super::discriminants;
 use super::hit::Hit;
 use super::literals::{LiteralUse, Literals};
+use super::shapes::result_of;
 use super::store::Store;
 use crate::analysis::{Following, Taint, field_read};
 use crate::catalog::words::has_word;
@@ -87,7 +88,9 @@ impl<'a> Messages<'_, '_, 'a> {
                 .positions
                 .iter()
                 .all(|it| !matches!(it, Position::Tested | Position::Registered | Position::Field));
-            let is_followed = node.kind() == Kind::String || usage.positions.contains(&Position::Argument);
+            // A string that is given to an error or a log line has a call and no position.
+            let is_prose = usage.call.is_some() && usage.positions.is_empty();
+            let is_followed = node.kind() == Kind::String && !is_prose || usage.positions.contains(&Position::Argument);
             let sink = self.code.program.constants(node).find_map(|text| self.sent.get(&text));
             if let Some(sink) = sink.filter(|_| is_passed_on && is_followed && !self.is_declaration(node, &usage)) {
                 usage.positions.push(Position::Field);
@@ -140,8 +143,13 @@ impl<'a> Messages<'_, '_, 'a> {
         if let Some(carrier) = usage.call.and_then(|call| self.store.at(Fact::CARRIER, call)) {
             (hit.package, hit.via) = (carrier.package, Via::Carrier);
         }
+        // `case "ping": return "lifecycle"` sorts methods, and answers none.
+        let result = result_of(usage.extent);
+        let is_label =
+            result != node && usage.further.is_empty() && result.kind() == Kind::String && !result.text().contains('{');
         for position in &usage.positions {
             let fact = match position {
+                Position::Tested if is_label => continue,
                 Position::Tested | Position::Registered => FactKind::Handles.of(method),
                 Position::Field | Position::Argument => FactKind::Sends.of(method),
                 _ => continue,

@@ -14,11 +14,14 @@ mod messages;
 mod names;
 mod routes;
 mod search;
+mod shapes;
 mod sources;
+mod spelling;
 mod state;
 mod store;
 mod symbols;
 mod values;
+mod variants;
 mod wrappers;
 
 pub use code::Code;

@@ -15,14 +15,19 @@ pub fn for_get<'a>(code: Code<'_, 'a>, verbs: &[&Hit<'a>]) -> Vec<Hit<'a>> {
         code.program.nodes().filter_map(|node| Some(Hit { extent: named_handler(code, node)?, ..Hit::new(node) }));
     let valued = verbs.iter().filter_map(|verb| {
         let mut hit = (*verb).clone();
-        if hit.extent == hit.node {
+        // `{ method: "GET", path: "/mcp", handler: stream }`
+        let row = verb.node.upward().take(4).find(|outer| outer.kind() == Kind::Record && outer.slot() == Slot::Item);
+        if let Some(row) = row.filter(|_| hit.extent == hit.node) {
+            hit.extent = row;
+        } else if hit.extent == hit.node {
             let call = verb.node.upward().take(5).find(|outer| outer.kind() == Kind::Call)?;
             hit.extent = call.parent_as(Slot::Decorator).unwrap_or(call);
         }
         Some(hit)
     });
     let with_path = |mut hit: Hit<'a>| {
-        let given = hit.extent.all(Slot::Argument).map(Node::unnamed).chain([hit.extent]);
+        let given =
+            hit.extent.all(Slot::Argument).chain(hit.extent.all(Slot::Item)).map(Node::unnamed).chain([hit.extent]);
         hit.further.extend(given.flat_map(|handler| code.program.functions(handler)));
         Hit { value: path(code, hit.node), positions: None, ..hit }
     };
@@ -62,6 +67,7 @@ fn path<'a>(code: Code<'_, 'a>, verb: Node<'a>) -> Option<Node<'a>> {
     let beside = |outer: Node<'a>| match outer.kind() {
         Kind::Call => Vec::from_iter(outer.positional().next()),
         Kind::List | Kind::Or => outer.children().collect(),
+        Kind::Record => outer.children().map(Node::unnamed).collect(),
         Kind::And => outer.children().flat_map(Node::children).collect(),
         _ => Vec::new(),
     };

@@ -2,7 +2,8 @@
 
 use super::code::Code;
 use super::hit::Hit;
-use super::literals::{LiteralUse, Literals, is_pattern};
+use super::literals::{LiteralUse, Literals};
+use super::shapes::is_pattern;
 use super::symbols::QualifiedName;
 use super::values;
 use crate::analysis::{Setting, Symbol};
@@ -154,7 +155,8 @@ impl<'a> Search<'_, '_, 'a> {
         let object = node.child(Slot::Object).or_else(|| node.receiver()).or_else(|| node.parent());
         let owner = self.code.symbols.name_of(symbol).path.rsplit_once('.').map_or("", |(owner, _)| owner);
         let mut types = object.into_iter().flat_map(|object| self.code.program.symbols(object));
-        self.code.program.is_handed(node, symbol) && !types.any(|it| self.code.symbols.name_of(it).path == owner)
+        self.code.program.is_read_from_storage(node, symbol)
+            && !types.any(|it| self.code.symbols.name_of(it).path == owner)
     }
 
     fn by_name(&mut self, node: Node<'a>) {

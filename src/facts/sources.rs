@@ -1,5 +1,7 @@
 //! Finds where a tainting value such as the session id comes into a program, and follows it from there.
 
+use std::cmp::Reverse;
+
 use rustc_hash::FxHashMap;
 
 use super::code::Code;
@@ -12,6 +14,8 @@ use crate::syntax::{Kind, Node, Slot};
 
 pub struct Tainted<'a> {
     pub taint: Taint<'a>,
+    /// The same from the sure sources alone, if there are others. A guess that is nearer does not hide these.
+    sure: Option<Taint<'a>>,
     /// The SDK that gives each source, and how sure it is.
     sources: FxHashMap<Node<'a>, (Option<PackageId>, Confidence)>,
 }
@@ -21,7 +25,8 @@ impl<'a> Tainted<'a> {
     pub fn new(code: Code<'_, 'a>, store: &Store<'a>, name: &'static str) -> Self {
         let (program, type_name) = (code.program, format!("${name}"));
         let mut sources = Vec::new();
-        for node in program.nodes() {
+        let is_anywhere = code.symbols.has(&type_name);
+        for node in program.nodes().take_while(|_| is_anywhere) {
             for symbol in program.symbols(node) {
                 let name = code.symbols.name_of(symbol);
                 if name.path == type_name && program.introduces(node, symbol) {
@@ -45,12 +50,18 @@ impl<'a> Tainted<'a> {
             sources.extend(nodes.into_iter().map(|node| (node, (hit.package, hit.confidence))));
         }
         let taint = code.tracker.follow(sources.iter().map(|&(node, _)| node), Following::Derived);
-        Self { taint, sources: sources.into_iter().rev().collect() }
+        let sure: Vec<_> =
+            sources.iter().filter(|(_, (_, it))| *it == Confidence::High).map(|&(node, _)| node).collect();
+        let sure = (sure.len() < sources.len()).then(|| code.tracker.follow(sure, Following::Derived));
+        // Of the sources at one node, the last stays.
+        sources.sort_by_key(|&(_, (package, confidence))| (Reverse(confidence), package));
+        Self { taint, sure, sources: sources.into_iter().collect() }
     }
 
     /// The SDK and the confidence of the source that is nearest to a tainted node.
     pub fn source_of(&self, node: Node<'a>) -> (Option<PackageId>, Confidence) {
-        let source = self.taint.flow_to(node).first().and_then(|source| self.sources.get(source));
+        let sure = self.sure.as_ref().filter(|sure| sure.distance_as_key(node).is_some());
+        let source = sure.unwrap_or(&self.taint).flow_to(node).first().and_then(|source| self.sources.get(source));
         source.copied().unwrap_or((None, Confidence::High))
     }
 }

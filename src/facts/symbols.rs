@@ -56,6 +56,11 @@ impl Symbols {
         &self.names[symbol.0 as usize]
     }
 
+    /// Whether the program has a value of that path, such as `$session-id`.
+    pub fn has(&self, path: &str) -> bool {
+        self.names.iter().any(|name| name.path == path)
+    }
+
     fn derived(&mut self, from: Symbol, path: String) -> Symbol {
         let &QualifiedName { package, guessed, .. } = self.name_of(from);
         self.symbol(package, path, guessed)

@@ -71,6 +71,7 @@ pub fn test_value<'a>(code: Code<'_, 'a>, value: Node<'a>, test: &ValueTest) -> 
         ValueTest::False => return flag(Kind::False),
         ValueTest::Set => is_computed || sources.iter().any(|it| !matches!(it.kind(), Kind::Null | Kind::False)),
         ValueTest::Computed => is_computed,
+        ValueTest::On => sources.iter().all(|source| source.kind() == Kind::True),
         ValueTest::Off => sources.iter().all(|source| source.kind() == Kind::False),
         ValueTest::Equals(wanted) => strings.any(|text| wanted.has(text)),
         ValueTest::Contains(parts) => strings.any(|text| parts.iter().any(|part| has_part(text, part))),
@@ -116,20 +117,19 @@ fn answers(code: Node) -> bool {
 
 /// Whether a function changes nothing and refuses nobody, and neither do the project's functions that it calls.
 fn is_inert<'a>(program: &Program<'a>, function: Node<'a>) -> bool {
-    const CALL_DEPTH: usize = 2;
     let acts = |node: Node<'a>| {
         matches!(node.kind(), Kind::Branch | Kind::Match | Kind::Return | Kind::Exit)
             || write_at(node, Catalog::builtin()).is_some()
     };
-    let mut round = FxHashSet::from_iter([function]);
-    for _ in 0..=CALL_DEPTH {
-        let code = || round.iter().flat_map(|function| function.subtree());
-        if code().any(acts) {
+    let (mut pending, mut seen) = (vec![function], FxHashSet::default());
+    while let Some(function) = pending.pop() {
+        if function.subtree().any(acts) {
             return false;
         }
-        round = code().filter(|node| node.kind() == Kind::Call).flat_map(|call| program.callees(call)).collect();
+        let calls = function.subtree().filter(|node| node.kind() == Kind::Call);
+        pending.extend(calls.flat_map(|call| program.callees(call)).filter(|&callee| seen.insert(callee)));
     }
-    round.is_empty()
+    true
 }
 
 /// Whether a function only picks fields from its first parameter, and `field` is not among them.

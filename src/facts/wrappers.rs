@@ -2,6 +2,8 @@
 //!
 //! Both count only in files that have no finding of the rule, so that one use is not reported twice over.
 
+use std::collections::BTreeSet;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::code::Code;
@@ -23,7 +25,14 @@ pub fn callers<'a>(code: Code<'_, 'a>, findings: &[&Hit<'a>], depth: usize) -> V
     let reach = program.reaching(targets, depth, Closures::Entered);
     let reached = |function: Node<'a>| by_site.get(&reach.from(function)?).copied();
     let mut found = Vec::new();
-    for call in program.calls().filter(|call| !files.contains(&call.file())) {
+    let mut functions: Vec<_> =
+        reach.sites().flat_map(Node::upward).filter(|it| it.kind().is_function() || it.kind() == Kind::Class).collect();
+    functions.sort();
+    functions.dedup();
+    let names = functions.into_iter().flat_map(|function| program.references(function));
+    let calls: BTreeSet<_> =
+        names.filter_map(|name| name.parent()).filter(|outer| outer.kind() == Kind::Call).collect();
+    for call in calls.into_iter().filter(|call| !files.contains(&call.file())) {
         // `router.get("/sse", openSse)` runs the handler, though later.
         for handler in call.positional().filter(|argument| matches!(argument.kind(), Kind::Name | Kind::Member)) {
             found.extend(program.functions(handler).find_map(reached).map(|inner| beside(handler, inner)));

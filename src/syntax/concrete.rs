@@ -225,7 +225,8 @@ pub trait Lowering {
         let (kind, slots) = match operator {
             "==" | "===" | "is" => (Kind::Compare(Comparison::Equal), [Slot::Left, Slot::Right]),
             "!=" | "!==" | "is not" => (Kind::Compare(Comparison::NotEqual), [Slot::Left, Slot::Right]),
-            "in" => (Kind::Compare(Comparison::In), [Slot::Left, Slot::Right]),
+            // A class stands for the set of its instances.
+            "in" | "instanceof" => (Kind::Compare(Comparison::In), [Slot::Left, Slot::Right]),
             "not in" => (Kind::Compare(Comparison::NotIn), [Slot::Left, Slot::Right]),
             ">=" => (Kind::Compare(Comparison::AtLeast), [Slot::Left, Slot::Right]),
             "<=" => (Kind::Compare(Comparison::AtLeast), [Slot::Right, Slot::Left]),

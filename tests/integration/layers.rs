@@ -17,7 +17,6 @@ const LAYERS: &[&str] = &[
     "analysis",
     "catalog",
     "facts",
-    "rules",
     "policy",
     "audit",
     "fix",
@@ -25,9 +24,6 @@ const LAYERS: &[&str] = &[
     "report",
     "cli",
 ];
-
-/// The folders that may have cycles inside them. The order of layers holds for them too.
-const CYCLES_ALLOWED: &[&str] = &["audit", "catalog", "facts", "rules"];
 
 /// A path from the crate's root, as `["report", "text"]`.
 type Name = Vec<String>;
@@ -173,7 +169,7 @@ impl Crate {
         None
     }
 
-    fn faults(&self, cycles_allowed: &[&str]) -> Vec<String> {
+    fn faults(&self) -> Vec<String> {
         let rank = |name: &Name| LAYERS.iter().position(|layer| name.first().is_some_and(|first| first == layer));
         let mut faults = Vec::new();
         for from in self.0.keys().filter(|name| !name.is_empty()) {
@@ -187,7 +183,6 @@ impl Crate {
             // A cycle is named once, by its first module.
             if let Some(cycle) = self.cycle(from)
                 && cycle.iter().min() == Some(from)
-                && !cycles_allowed.contains(&from[0].as_str())
             {
                 faults.push(cycle.iter().map(|name| name.join("::")).collect::<Vec<_>>().join(" -> "));
             }
@@ -203,7 +198,7 @@ fn imports_run_one_way() {
         let stem = source.join(if name.is_empty() { "lib".to_owned() } else { name.join("/") });
         fs::read_to_string(stem.with_extension("rs")).or_else(|_| fs::read_to_string(stem.join("mod.rs"))).unwrap()
     };
-    let faults = Crate::new(text_of).faults(CYCLES_ALLOWED);
+    let faults = Crate::new(text_of).faults();
     assert!(faults.is_empty(), "\n{}\n", faults.join("\n"));
 }
 
@@ -221,6 +216,5 @@ fn the_check_finds_a_backward_import_and_a_cycle_through_a_re_export() {
         text.to_owned()
     };
     let faults = ["cli::a -> cli::b -> cli::a", "model imports cli, a later layer", "utils is in no layer"];
-    assert_eq!(Crate::new(text_of).faults(&[]), faults);
-    assert_eq!(Crate::new(text_of).faults(&["cli"]), faults[1..]);
+    assert_eq!(Crate::new(text_of).faults(), faults);
 }

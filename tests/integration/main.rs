@@ -1,5 +1,6 @@
 //! Every integration test, as one binary so that it is linked once. `cargo test --test integration MODULE` runs a part.
 
+mod catalog;
 mod cli;
 mod common;
 mod examples;
@@ -14,6 +15,7 @@ mod gate_suppression;
 mod hostile;
 mod layers;
 mod loading;
+mod messages;
 mod project;
 mod properties;
 mod rule_reference;
@@ -23,4 +25,5 @@ mod survival_limits;
 mod survival_scale;
 mod survival_text;
 mod threads;
+mod why;
 mod workspaces;

@@ -1,7 +1,7 @@
 //! Moves taint through calls: into the project's functions and back by their summaries, and past those of libraries.
 
 use super::expressions::key_selector;
-use super::fields::{Field, Owner};
+use super::fields::{Field, Owner, is_fresh};
 use super::pass::{Exit, Following, Pass, State, StepId};
 use super::path::{Path, Selector};
 use crate::analysis::binder::{Argument, Passing};
@@ -34,9 +34,10 @@ impl<'a> Pass<'_, 'a> {
         }
     }
 
+    /// Taint comes in through a parameter, or through the receiver if `parameter` is the method itself.
     fn enter(&mut self, from: StepId, call: Node<'a>, parameter: Node<'a>, path: Path<'a>) {
         // The step at the parameter is its own entry.
-        let entry = self.add(Some(from), State { node: parameter, path, entry: None }, 1);
+        let Some(entry) = self.add(Some(from), State { node: parameter, path, entry: None }, 1) else { return };
         self.taint.steps[entry].state.entry = Some(entry);
         let summary = self.summaries.entry(entry).or_default();
         summary.callers.push((call, from));
@@ -65,7 +66,7 @@ impl<'a> Pass<'_, 'a> {
                 self.store(argument, Field { owner: Owner::Object(class), name }, path)
             }
             Exit::Kept { class, field: name, path } => {
-                self.store(argument, Field { owner: Owner::Allocation { class, site: call }, name }, path);
+                self.store(argument, Field { owner: Owner::Allocation { class }, name }, path);
                 if !path.is_full() {
                     self.step(argument, call, path.inside(Selector::named(name)));
                 }
@@ -80,7 +81,12 @@ impl<'a> Pass<'_, 'a> {
         if let Some(class) = function.class().filter(|_| function.kind() == Kind::Getter) {
             return self.store(id, Field { owner: Owner::Object(class), name: function.name() }, path);
         }
+        // What came from a field of one instance goes back to a fresh one through `enter`, and to no other.
+        let is_of_instance = function.class().is_some() && self.comes_from_instance(id, function);
         for &call in self.program.callers(function) {
+            if is_of_instance && call.receiver().is_some_and(|receiver| is_fresh(self.program, receiver)) {
+                continue;
+            }
             match self.entered(id).is_some_and(|outer| outer.contains(call)) {
                 true => self.step(id, call, path),
                 false => self.jump(id, call, path),
@@ -88,10 +94,17 @@ impl<'a> Pass<'_, 'a> {
         }
         // `header.map(|id| id.to_owned())`, `id.unwrap_or_else(|| sid.clone())`
         let idioms = self.program.idioms;
-        let hands_back = |call: &Node| idioms.mappers.has_method(*call) || idioms.same.has_method(*call);
+        let hands_back = |call: &Node| idioms.mappers.has_method(*call) || idioms.lazy_defaults.has_method(*call);
         if let Some(call) = function.parent_as(Slot::Argument).filter(hands_back) {
             self.step(id, call, path);
         }
+    }
+
+    /// Whether the taint came into a method as a field that an instance was made with.
+    fn comes_from_instance(&self, id: StepId, method: Node<'a>) -> bool {
+        let way = std::iter::successors(Some(id), |&step| self.taint.steps[step].from);
+        let first = way.take_while(|&step| method.contains(self.state(step).node)).last();
+        first.is_some_and(|step| self.from_instances.contains(&step))
     }
 
     /// The tainted node is what the method of `call` is called on.
@@ -109,8 +122,18 @@ impl<'a> Pass<'_, 'a> {
             let key = call.positional().next();
             let gives_all = key.is_none() && idioms.views.has(name);
             self.read(id, call, if gives_all { Some(path) } else { path.look_up(key_selector(key)) });
-        } else if path.is_empty() && self.program.targets(call).is_empty() {
+        } else if idioms.lookups.has(name) && call.positional().all(|key| key.kind() == Kind::Number) {
+            // A part of what was split: `sid.split("-").at(0)`.
+            if self.following == Following::Derived && self.program.targets(call).is_empty() {
+                self.step(id, call, path);
+            }
+        } else if self.program.targets(call).is_empty() {
             self.derive(id, call);
+        }
+        if call.receiver().is_some_and(|receiver| is_fresh(self.program, receiver)) {
+            for method in self.program.targets(call) {
+                self.enter(id, call, method, path);
+            }
         }
     }
 
@@ -143,6 +166,10 @@ impl<'a> Pass<'_, 'a> {
                 let key = call.positional().next().filter(|_| !is_first);
                 self.put(id, receiver, path.inside(key_selector(key)));
             }
+            // `hasher.update(sid)`
+            if idioms.absorbers.has(name) && self.following == Following::Derived && receiver.kind() == Kind::Name {
+                self.put(id, receiver, path);
+            }
             // The default of `a.get(key, sid)` and `a.unwrap_or(sid)`.
             if idioms.defaults.has(name) && is_last || idioms.lookups.has(name) && !is_first {
                 return self.step(id, call, path);
@@ -155,19 +182,20 @@ impl<'a> Pass<'_, 'a> {
         } else if idioms.record_makers.has_call(call) {
             let named = node.parent().filter(|outer| outer.kind() == Kind::Entry);
             self.step(id, call, named.map_or(path, |entry| path.inside(Selector::Field(entry.name()))));
-        } else if path.is_empty() && !is_write && self.program.constructed(call).is_empty() {
+        } else if !is_write && !idioms.is_about_failure(call) && self.program.constructed(call).is_empty() {
             self.derive(id, call);
         }
     }
 
-    /// A call that nothing is known of makes its result from its receiver and its arguments.
+    /// A call that nothing is known of makes its result from its receiver and its arguments. One that is
+    /// given a record may well return a copy, as `Schema.parse(record)` and `replace(record, n=2)` do.
     fn derive(&mut self, id: StepId, call: Node<'a>) {
         let idioms = self.program.idioms;
         let is_exception =
             idioms.lookups.has_method(call) || idioms.membership.has_method(call) || idioms.untainted.has_call(call);
-        if self.following == Following::Derived && !is_exception {
-            let entry = self.state(id).entry;
-            self.add(Some(id), State { node: call, path: Path::default(), entry }, 1);
+        let is_container = !matches!(self.state(id).path.first(), None | Some(Selector::Field(_)));
+        if self.following == Following::Derived && !is_exception && !is_container {
+            self.add(Some(id), State { node: call, ..self.state(id) }, 1);
         }
     }
 }

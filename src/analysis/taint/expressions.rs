@@ -10,6 +10,12 @@ impl<'a> Pass<'_, 'a> {
         let State { node, path, .. } = self.state(id);
         match node.kind() {
             Kind::Declare => return self.define(id, node, path),
+            Kind::Function => {
+                for this in node.subtree().filter(|it| it.kind() == Kind::This) {
+                    self.step(id, this, path);
+                }
+                return;
+            }
             Kind::Parameter | Kind::Entry => return self.bind_targets(id, node, path),
             _ => {}
         }
@@ -25,7 +31,9 @@ impl<'a> Pass<'_, 'a> {
                 self.step(id, outer, Path::default())
             }
             // An operator that the tree has no kind for, as in `"cart:%s" % sid` or `folder / sid`.
-            (Kind::Other, _) if is_derived && !outer.is_loop() => self.step(id, outer, path),
+            (Kind::Other, _) if is_derived && !outer.is_loop() && outer.children().nth(1).is_some() => {
+                self.step(id, outer, path)
+            }
             (Kind::Member, Slot::Object) => match outer.parent_as(Slot::Callee) {
                 Some(call) => self.call_on(id, call),
                 None if path.is_empty() && self.program.idioms.same_fields.has(outer.name()) => {
@@ -58,7 +66,8 @@ impl<'a> Pass<'_, 'a> {
                 }
             }
             (Kind::Binding, Slot::Each) => {
-                if let Some(element) = path.read(Selector::Element) {
+                // A generator stands for what it yields.
+                if let Some(element) = path.read(Selector::Element).or(is_derived.then_some(path)) {
                     self.bind_targets(id, outer, element);
                 }
             }
@@ -93,7 +102,7 @@ impl<'a> Pass<'_, 'a> {
         let Some(record) = entry.parent() else { return };
         let selector = if name.is_empty() { Selector::Element } else { Selector::named(name) };
         for class in self.program.constructed(record) {
-            self.store(id, Field { owner: Owner::Allocation { class, site: record }, name }, path);
+            self.store(id, Field { owner: Owner::Allocation { class }, name }, path);
         }
         match path.is_full() {
             true => self.store(id, Field { owner: Owner::Object(record), name }, path),

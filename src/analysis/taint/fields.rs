@@ -16,8 +16,8 @@ pub struct Field<'a> {
 pub enum Owner<'a> {
     /// A class, a record or a module.
     Object(Node<'a>),
-    /// The instances of a class that one call or struct literal makes.
-    Allocation { class: Node<'a>, site: Node<'a> },
+    /// Those instances of a class that are made with a tainted value.
+    Allocation { class: Node<'a> },
     /// A framework's object, by the name that it goes by: the `state` of `request.state.session_id`.
     Unknown(&'a str),
 }
@@ -52,25 +52,39 @@ impl<'a> FieldReads<'a> {
         Self(reads)
     }
 
-    pub fn of(&self, program: &Program<'a>, field: Field<'a>) -> Vec<Node<'a>> {
+    /// `is_deep` if the taint lies too far inside the field for an access path to follow it.
+    pub fn of(&self, program: &Program<'a>, field: Field<'a>, is_deep: bool) -> Vec<Node<'a>> {
         let may_be = |object: Node<'a>, owner: Node<'a>| {
             let is_kin = |own: Node<'a>| program.lineage(own).contains(&owner) || program.lineage(owner).contains(&own);
             program.objects(object).any(|own| own == owner || is_kin(own))
         };
         let is_unknown = |object: Node<'a>| program.objects(object).next().is_none();
-        // Only a name of several words, as `session_id` and not `id`, tells a field by itself.
-        let is_distinct = field.name.trim_matches('_').contains(|letter: char| letter == '_' || letter.is_uppercase());
+        // `req` and `request` are one thing, and a tool's `args` another.
+        let is_alike = |one: &str, other: &str| one == other || one.len() >= 3 && other.starts_with(one);
         let reads = self.0.get(field.name).into_iter().flatten().filter(|&&(_, object)| match field.owner {
             Owner::Object(owner) => may_be(object, owner),
-            Owner::Allocation { class, site } => may_be(object, class) && !is_made_elsewhere(program, object, site),
-            Owner::Unknown(name) => is_unknown(object) && (is_distinct || object.head_name() == name),
+            Owner::Allocation { class } => may_be(object, class) && (is_deep || !is_fresh(program, object)),
+            Owner::Unknown(name) => {
+                is_unknown(object) && (is_alike(name, object.head_name()) || is_alike(object.head_name(), name))
+            }
         });
         reads.map(|&(read, _)| read).collect()
     }
 }
 
-/// Whether an object is surely made by other calls than `site`, as `b` is in `a = Box(sid); b = Box(sku)`.
-fn is_made_elsewhere<'a>(program: &Program<'a>, object: Node<'a>, site: Node<'a>) -> bool {
-    let sources = program.sources(object);
-    !sources.is_empty() && sources.iter().all(|&source| source != site && !program.constructed(source).is_empty())
+/// Whether an object was just made, or is a local variable for one, as in `b = Box(sku)` or `b = Box::new(sku)`.
+/// Its access paths say what it was made with, so it takes nothing from the other instances of its class.
+pub fn is_fresh<'a>(program: &Program<'a>, object: Node<'a>) -> bool {
+    let binding = program.declaration(object).and_then(|declared| declared.parent_as(Slot::Target));
+    let bound = binding.filter(|it| it.kind() == Kind::Binding).and_then(|it| it.child(Slot::Value));
+    let made = bound.unwrap_or(object);
+    let makers = program.targets(made);
+    let is_made_here = |source: &Node<'a>| {
+        !program.constructed(*source).is_empty()
+            && (*source == made || makers.iter().any(|maker| maker.contains(*source)))
+    };
+    let is_annotation = |source: &Node<'a>| source.kind() == Kind::Binding || source.is_in_type();
+    let mut sources = program.sources(object);
+    sources.retain(|source| !is_annotation(source));
+    !sources.is_empty() && sources.iter().all(is_made_here)
 }

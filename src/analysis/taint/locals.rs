@@ -9,9 +9,36 @@ use rustc_hash::FxHashMap;
 use crate::analysis::program::Program;
 use crate::syntax::{Kind, Node, Slot};
 
-/// For each function, the plain assignments to its variables, by their declaration and in source order.
+/// For each function, the assignments to its variables, by their declaration and in source order.
 #[derive(Default)]
 pub struct Assignments<'a>(FxHashMap<Node<'a>, FxHashMap<Node<'a>, Vec<Node<'a>>>>);
+
+#[derive(Clone, Copy)]
+pub struct Read<'a> {
+    pub node: Node<'a>,
+    /// Where the last statement starts that gives the variable a new value on every path to the read.
+    latest: Option<usize>,
+    /// A closure may run at any time, and so may another file.
+    is_ordered: bool,
+}
+
+/// The place at which a variable is given a value.
+pub struct Write<'a> {
+    node: Node<'a>,
+    loops: Vec<Node<'a>>,
+    is_ordered: bool,
+}
+
+/// The binding, assignment or parameter whose target a name is, alone or in a pattern.
+fn writer(name: Node<'_>) -> Option<Node<'_>> {
+    let is_pattern = |outer: &Node| matches!(outer.kind(), Kind::List | Kind::Record | Kind::Entry);
+    let target = name.upward().find(|inner| inner.parent().is_none_or(|outer| !is_pattern(&outer)))?;
+    target.parent_as(Slot::Target).filter(|it| matches!(it.kind(), Kind::Binding | Kind::Assign | Kind::Parameter))
+}
+
+fn is_beside(declared: Node, node: Node) -> bool {
+    node.file() == declared.file() && node.function() == declared.function()
+}
 
 impl<'a> Assignments<'a> {
     /// The bindings and assignments that replace the value of a local variable.
@@ -19,12 +46,13 @@ impl<'a> Assignments<'a> {
         let scope = declared.function().unwrap_or(declared.root());
         let in_scope = self.0.entry(scope).or_insert_with(|| {
             let mut found = FxHashMap::<_, Vec<_>>::default();
-            for target in scope.subtree().filter(|node| matches!(node.kind(), Kind::Name | Kind::Declare)) {
-                let Some(write) = target.parent_as(Slot::Target) else { continue };
-                let replaces = matches!(write.kind(), Kind::Assign | Kind::Binding)
+            for name in scope.subtree().filter(|node| matches!(node.kind(), Kind::Name | Kind::Declare)) {
+                let has_value = |write: &Node| write.child(Slot::Value).or(write.child(Slot::Each)).is_some();
+                if let Some(write) = writer(name).filter(has_value)
+                    && write.kind() != Kind::Parameter
                     && !write.is_compound()
-                    && write.child(Slot::Value).is_some();
-                if let Some(declared) = replaces.then(|| program.declaration(target)).flatten() {
+                    && let Some(declared) = program.declaration(name)
+                {
                     found.entry(declared).or_default().push(write);
                 }
             }
@@ -32,27 +60,48 @@ impl<'a> Assignments<'a> {
         });
         in_scope.get(&declared).map_or(&[], Vec::as_slice)
     }
+
+    pub fn reads(&mut self, program: &Program<'a>, declared: Node<'a>) -> Vec<Read<'a>> {
+        let assignments = self.of(program, declared);
+        // The statements that assign on every path through them, by the block or the loop that they stand in.
+        let mut by_block = FxHashMap::<_, Vec<_>>::default();
+        for &write in assignments.iter().filter(|it| **it == it.statement() || it.child(Slot::Each).is_some()) {
+            let mut statement = write;
+            while let Some(block) = statement.parent() {
+                let in_block = by_block.entry(block).or_default();
+                in_block.push(statement);
+                // `if (a) { key = b } else { key = c }` assigns once its second side does.
+                let Some(branch) = block.parent_as(Slot::Else) else { break };
+                if !branch.child(Slot::Then).is_some_and(|side| by_block.contains_key(&side)) {
+                    break;
+                }
+                statement = branch;
+            }
+        }
+        let latest = |read: Node<'a>| {
+            read.upward().find_map(|block| {
+                let statements = by_block.get(&block)?;
+                let before = statements.partition_point(|statement| statement.ids().end <= read.id());
+                Some(statements[..before].last()?.id())
+            })
+        };
+        let read = |&node: &Node<'a>| Read { node, latest: latest(node), is_ordered: is_beside(declared, node) };
+        program.uses(declared).iter().map(read).collect()
+    }
 }
 
-/// Whether the value that a variable is given at `write` may still be there at `read`.
-pub fn reaches<'a>(declared: Node<'a>, write: Node<'a>, read: Node<'a>, assignments: &[Node<'a>]) -> bool {
-    // A closure may run at any time.
-    let function = declared.function();
-    if write.function() != function || read.function() != function || write.file() != read.file() {
-        return true;
+impl<'a> Write<'a> {
+    pub fn at(declared: Node<'a>, name: Node<'a>) -> Self {
+        let loops = name.upward().filter(|outer| outer.is_loop()).collect();
+        Self { node: writer(name).unwrap_or(name), loops, is_ordered: is_beside(declared, name) }
     }
-    let after_write = write.ids().end;
-    let is_later = read.id() >= after_write;
-    if !is_later && !write.upward().any(|outer| outer.is_loop() && outer.contains(read)) {
-        return false;
+
+    /// Whether the value may still be there at a read: further down, or in the next round of a loop.
+    pub fn reaches(&self, read: &Read<'a>) -> bool {
+        let is_hidden_from = |start: usize| read.latest.is_some_and(|latest| latest > start);
+        !self.is_ordered
+            || !read.is_ordered
+            || read.node.id() >= self.node.ids().end && !is_hidden_from(self.node.id())
+            || self.loops.iter().any(|outer| outer.contains(read.node) && !is_hidden_from(outer.id()))
     }
-    // Only an assignment that every path to the read passes hides the value: one in a block around the read.
-    let before_read = &assignments[..assignments.partition_point(|other| other.ids().end <= read.id())];
-    let mut between = before_read.iter().rev().take_while(|other| !is_later || other.id() >= after_write);
-    !between.any(|other| {
-        let block = other.parent().filter(|_| *other == other.statement());
-        block.is_some_and(|block| {
-            block.contains(read) && (is_later || !block.contains(write) || other.id() < write.id())
-        }) && (is_later || other.upward().any(|outer| outer.is_loop() && outer.contains(write)))
-    })
 }

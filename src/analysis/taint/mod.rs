@@ -49,6 +49,9 @@ impl<'p, 'a> Tracker<'p, 'a> {
             pending: Default::default(),
             summaries: Default::default(),
             stored: Default::default(),
+            from_instances: Default::default(),
+            unreached: Default::default(),
+            parts: Default::default(),
             assignments: &mut self.assignments.borrow_mut(),
             reads: &self.reads,
         };

@@ -30,7 +30,10 @@ fn given_to<'a>(program: &Program<'a>, assignments: &mut Assignments<'a>, node: 
     match node.kind() {
         Kind::Name => Vec::from_iter(program.declaration(node).filter(|declared| declared.kind() == Kind::Declare)),
         Kind::Declare => {
-            let writes = assignments.of(program, node).iter().filter_map(|write| write.child(Slot::Value));
+            let writes = assignments.of(program, node).iter();
+            let is_whole =
+                |write: &&Node| write.all(Slot::Target).all(|it| matches!(it.kind(), Kind::Name | Kind::Declare));
+            let writes = writes.filter(is_whole).filter_map(|write| write.child(Slot::Value));
             let mut values: Vec<_> = writes.collect();
             // `if let Some(id) = minted`
             let wrapper = node.parent_as(Slot::Argument).filter(|pattern| idioms.wrappers.has_call(*pattern));

@@ -5,11 +5,15 @@ use std::collections::VecDeque;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::fields::{Field, FieldReads};
-use super::locals::Assignments;
+use super::fields::{Field, FieldReads, Owner};
+use super::locals::{Assignments, Read};
 use super::path::Path;
 use crate::analysis::program::Program;
 use crate::syntax::Node;
+
+/// How many tainted parts of one node are followed. A function that calls itself with `{ a: x }` in one branch and
+/// `{ b: x }` in the next has ever more.
+const MAX_PARTS: usize = 256;
 
 /// What a pass follows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -75,6 +79,12 @@ pub struct Pass<'p, 'a> {
     pub pending: VecDeque<StepId>,
     pub summaries: FxHashMap<StepId, Summary<'a>>,
     pub stored: FxHashSet<(Field<'a>, Path<'a>)>,
+    /// The steps at reads of a field that an instance was made with.
+    pub from_instances: FxHashSet<StepId>,
+    /// For each variable and path, the reads that the taint has not got to.
+    pub unreached: FxHashMap<State<'a>, Vec<Read<'a>>>,
+    /// How many tainted parts each node has been seen with.
+    pub parts: FxHashMap<Node<'a>, usize>,
     pub assignments: &'p mut Assignments<'a>,
     pub reads: &'p OnceCell<FieldReads<'a>>,
 }
@@ -84,9 +94,23 @@ impl<'a> Pass<'_, 'a> {
         self.taint.steps[step].state
     }
 
+    /// Counts a new state, and says whether it is within the bound. A node's own value always is.
+    pub fn has_room(&mut self, state: State<'a>) -> bool {
+        if state.path.is_empty() {
+            return true;
+        }
+        let parts = self.parts.entry(state.node).or_default();
+        *parts += 1;
+        self.program.note_bound(*parts > MAX_PARTS);
+        *parts <= MAX_PARTS
+    }
+
     /// Adds a step unless its state is known. `cost` is added to the distance.
-    pub fn add(&mut self, from: Option<StepId>, state: State<'a>, cost: usize) -> StepId {
-        *self.known.entry(state).or_insert_with(|| {
+    pub fn add(&mut self, from: Option<StepId>, state: State<'a>, cost: usize) -> Option<StepId> {
+        if !self.known.contains_key(&state) && !self.has_room(state) {
+            return None;
+        }
+        let id = *self.known.entry(state).or_insert_with(|| {
             let (steps, id) = (&self.taint.steps, self.taint.steps.len());
             let distance = from.map_or(0, |from| steps[from].distance + cost);
             self.taint.steps.push(Step { state, from, distance });
@@ -98,7 +122,8 @@ impl<'a> Pass<'_, 'a> {
                 self.pending.push_back(id)
             }
             id
-        })
+        });
+        Some(id)
     }
 
     /// Goes on to another node of the same call of the same function.
@@ -113,13 +138,17 @@ impl<'a> Pass<'_, 'a> {
 
     /// The function through whose parameter the taint of a step came.
     pub fn entered(&self, step: StepId) -> Option<Node<'a>> {
-        self.state(self.state(step).entry?).node.parent()
+        self.state(self.state(step).entry?).node.upward().find(|it| it.kind().is_function())
     }
 
     pub fn store(&mut self, from: StepId, field: Field<'a>, path: Path<'a>) {
         if self.stored.insert((field, path)) {
-            for read in self.reads.get_or_init(|| FieldReads::new(self.program)).of(self.program, field) {
-                self.jump(from, read, path);
+            for read in self.reads.get_or_init(|| FieldReads::new(self.program)).of(self.program, field, path.is_full())
+            {
+                let step = self.add(Some(from), State { node: read, path, entry: None }, 1);
+                if matches!(field.owner, Owner::Allocation { .. }) {
+                    self.from_instances.extend(step);
+                }
             }
         }
     }

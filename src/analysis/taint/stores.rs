@@ -2,8 +2,8 @@
 
 use super::expressions::key_selector;
 use super::fields::{Field, Owner};
-use super::locals;
-use super::pass::{Exit, Pass, StepId};
+use super::locals::{Read, Write};
+use super::pass::{Exit, Pass, State, StepId};
 use super::path::{Path, Selector};
 use crate::syntax::{Kind, Node, Slot};
 
@@ -59,18 +59,21 @@ impl<'a> Pass<'_, 'a> {
             return self.store(from, Field { owner: Owner::Object(class), name: name.name() }, path);
         }
         let Some(declared) = self.program.declaration(name) else { return };
-        let is_write = |outer: &Node| matches!(outer.kind(), Kind::Binding | Kind::Assign | Kind::Parameter);
-        let write = name.upward().take_while(|outer| outer.kind() != Kind::Arm).find(is_write).unwrap_or(name);
-        let assignments = self.assignments.of(self.program, declared);
-        let reads = self.program.uses(declared).iter().copied();
-        let reads: Vec<_> = reads.filter(|&read| locals::reaches(declared, write, read, assignments)).collect();
-        self.reach_reads(from, declared, &reads, path);
+        let write = Write::at(declared, name);
+        self.reach_reads(from, declared, path, |read| write.reaches(read));
     }
 
-    fn reach_reads(&mut self, from: StepId, declared: Node<'a>, reads: &[Node<'a>], path: Path<'a>) {
+    fn reach_reads(&mut self, from: StepId, declared: Node<'a>, path: Path<'a>, reaches: impl Fn(&Read<'a>) -> bool) {
+        let variable = State { node: declared, path, entry: self.state(from).entry };
+        if !self.unreached.contains_key(&variable) && !self.has_room(variable) {
+            return;
+        }
+        let unreached =
+            self.unreached.entry(variable).or_insert_with(|| self.assignments.reads(self.program, declared));
+        let reads: Vec<_> = unreached.extract_if(.., |read| reaches(read)).map(|read| read.node).collect();
         // A variable from outside the function outlasts the call that filled it.
         let is_local = self.entered(from).is_none_or(|function| function.contains(declared));
-        for &read in reads {
+        for read in reads {
             if is_local && declared.function().is_some() {
                 self.step(from, read, path)
             } else {
@@ -85,7 +88,7 @@ impl<'a> Pass<'_, 'a> {
         match place.kind() {
             Kind::Name => {
                 if let Some(declared) = program.declaration(place) {
-                    self.reach_reads(from, declared, program.uses(declared), path);
+                    self.reach_reads(from, declared, path, |_| true);
                 }
             }
             Kind::Member | Kind::Index => {

@@ -144,3 +144,54 @@ fn a_written_value_is_a_source_where_it_was_made() {
     let kept = example.program.calls().filter(|call| call.head_name() == "keep").flat_map(|call| call.positional());
     assert_eq!(example.places(kept.filter(|&key| taint.distance(key).is_some())), ["3 own"]);
 }
+
+#[test]
+fn other_forms_of_assignment_hide_a_value_too() {
+    check("a.ts", "function f(a) { let k = source(); if (a) { k = 1; } else { k = 2; } no(k); }");
+    check("a.ts", "function f(a) { let k = 1; if (a) { k = source(); } else { k = 2; } yes(k); }");
+    check(
+        "a.py",
+        "def f(a):\n    k = source()\n    k, n = a\n    no(k)\n    k = source()\n    for k in a:\n        no(k)\n    yes(k)\n",
+    );
+}
+
+#[test]
+fn an_error_that_names_the_source_taints_no_result() {
+    check(
+        "lib.rs",
+        r#"fn find(s: String) -> Result<u8> { if bad() { return Err(format!("{s}")); } Ok(1) }
+        fn f(sku: &str) { let s = source(); no(sku.parse().with_context(|| format!("{s}"))); no(sku.ok_or(s)); no(find(s)); }"#,
+    );
+    check("a.ts", "const s = source(); no(new Error(s)); no(typeof s);");
+}
+
+#[test]
+fn it_goes_into_a_hasher_and_out_of_a_generator() {
+    check("a.py", "def f():\n    h = sha256()\n    h.update(source())\n    yes(h.hexdigest())\n");
+    check("a.py", "def keys():\n    yield source()\nfor k in keys():\n    yes(k)\n");
+}
+
+#[test]
+fn a_value_with_ever_more_tainted_parts_reaches_a_bound_that_says_so() {
+    let branches: String = (0..60).map(|n| format!("if (n == {n}) return wrap({{ k{n}: x }}, n - 1);\n")).collect();
+    let example = Example::of("a.ts", &format!("function wrap(x, n) {{ {branches} return x; }} wrap(source(), 9);"));
+    assert!(!example.program.was_cut_short());
+    Tracker::new(&example.program).follow([example.node(61, "source()")], Following::Derived);
+    assert!(example.program.was_cut_short());
+}
+
+#[test]
+fn instances_from_a_factory_are_told_apart_through_their_methods() {
+    check(
+        "lib.rs",
+        "struct W { v: String } impl W { fn new(v: String) -> Self { W { v } } fn get(&self) -> String { self.v.clone() } }
+        fn f() { let a = W::new(source()); let b = W::new(sku()); yes(a.get()); no(b.get()); yes(a.v); no(b.v); }
+        fn g(any: &W) { yes(any.get()); }",
+    );
+}
+
+#[test]
+fn a_library_may_return_a_copy_of_a_record() {
+    check("a.ts", "const r = Schema.parse({ id: source(), n: 1 }); yes(r.id); no(r.n);");
+    check("a.ts", "const m = new Map(); m.set(sku, source()); for (const k of m.keys()) no(k);");
+}

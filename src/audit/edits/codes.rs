@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::mentions;
+use super::mentions::mentions;
 use crate::audit::analysis::Analysis;
 use crate::catalog::{AcceptCode, SendCode};
 use crate::project::{self, Language, Scope, SourceFile};

@@ -1,7 +1,9 @@
-//! Gives a finding the edits that mend it, where that is surely safe. `docs/fix.md` lists the conditions.
+//! Gives a finding the edits that fix it, where that is surely safe. `docs/fix.md` lists the conditions.
 
 mod codes;
+mod edited;
 mod headers;
+mod mentions;
 mod notices;
 mod requirement;
 
@@ -12,33 +14,8 @@ use rustc_hash::FxHashMap;
 use super::analysis::Analysis;
 use crate::catalog::EditSpec;
 use crate::facts::Hit;
-use crate::model::{Basis, Edit, Finding, Lines};
-use crate::model::{Confidence, Severity};
-use crate::project::{FilePath, Language};
-use crate::syntax::Node;
-use crate::syntax::rewrite::Splice;
-
-/// A file that gets edits.
-struct Edited<'t> {
-    lines: Lines<'t>,
-    basis: Basis,
-}
-
-impl<'t> Edited<'t> {
-    fn new(file: &'t FilePath, text: &'t str, language: Option<Language>) -> Self {
-        Self { lines: Lines::new(file, text), basis: Basis::new(language, text) }
-    }
-
-    fn edit(&self, Splice { bytes, text }: Splice) -> Edit {
-        Edit { place: self.lines.place(bytes), replacement: text, basis: self.basis.clone() }
-    }
-}
-
-/// Whether code has one of these lower-case words in it.
-fn mentions(code: Node, words: &[String]) -> bool {
-    let text = code.text().to_lowercase();
-    words.iter().any(|word| text.contains(word))
-}
+use crate::model::{Confidence, Finding, Severity};
+use edited::Edited;
 
 /// Makes the edits of one package, and remembers what its findings share.
 pub struct Editor<'e, 'p, 'a> {

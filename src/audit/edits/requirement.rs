@@ -2,7 +2,7 @@
 
 use pep440_rs::{Operator, VersionSpecifier};
 
-use super::Edited;
+use super::edited::Edited;
 use crate::audit::analysis::Analysis;
 use crate::audit::sdks::UsedSdk;
 use crate::catalog::{EditSpec, Fact, Outcome, Row};

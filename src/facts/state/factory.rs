@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::holders::{CALL_DEPTH, all_writes, annotation, by_holder, hit, is_refilled};
+use super::holders::{all_writes, annotation, by_holder, hit, is_refilled};
 use super::writes::Write;
 use crate::analysis::{Holder, Setting};
 use crate::catalog::words::has_word;
@@ -22,7 +22,7 @@ pub fn connected_state<'a>(code: Code<'_, 'a>, connections: &[&Hit<'a>], handler
     let program = code.program;
     let makers = |connection: &&Hit<'a>| {
         let (server, around) = connection.node.receiver().zip(connection.node.function())?;
-        let called = program.reached_from([around], CALL_DEPTH);
+        let called = program.reached_from([around]);
         let made = program.sources(server).into_iter().filter(|source| source.kind() == Kind::Call);
         Some(made.filter_map(Node::function).filter(move |maker| called.contains(maker)))
     };
@@ -45,15 +45,14 @@ impl<'f, 'a> Factory<'f, 'a> {
     fn new(code: Code<'f, 'a>, starts: Vec<Node<'a>>, handlers: &[&Hit<'a>]) -> Option<Self> {
         starts.first()?;
         let mut making: FxHashSet<_> = starts.iter().copied().collect();
-        for _ in 0..CALL_DEPTH {
-            let own_code = making
-                .iter()
-                .flat_map(|&function| function.subtree().filter(move |node| node.function() == Some(function)));
-            let calls = own_code.filter(|node| node.kind() == Kind::Call);
-            let callees: Vec<_> = calls.flat_map(|call| code.program.callees(call)).collect();
-            making.extend(callees.into_iter().filter(|callee| callee.kind().is_function()));
+        let mut pending = starts.clone();
+        while let Some(function) = pending.pop() {
+            let calls =
+                function.subtree().filter(|node| node.kind() == Kind::Call && node.function() == Some(function));
+            let callees = calls.flat_map(|call| code.program.callees(call));
+            pending.extend(callees.filter(|&callee| callee.kind().is_function() && making.insert(callee)));
         }
-        let handling = code.program.reached_from(handlers.iter().map(|handler| handler.extent), CALL_DEPTH);
+        let handling = code.program.reached_from(handlers.iter().map(|handler| handler.extent));
         Some(Self { code, starts, making, handling })
     }
 

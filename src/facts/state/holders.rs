@@ -9,9 +9,6 @@ use crate::facts::code::Code;
 use crate::facts::hit::{Container, Hit};
 use crate::syntax::{Kind, Node, Slot};
 
-/// How many calls deep a factory's or a handler's work is followed.
-pub const CALL_DEPTH: usize = 3;
-
 pub fn all_writes<'a>(code: Code<'_, 'a>) -> impl Iterator<Item = Write<'a>> {
     code.program.nodes().filter_map(|node| write_at(node, code.catalog))
 }

@@ -37,10 +37,19 @@ type Found<'a> = BTreeMap<Node<'a>, (Cause, Vec<Write<'a>>)>;
 /// Containers whose key is a value of that type, or is made from one.
 pub fn containers<'a>(code: Code<'_, 'a>, type_name: &str, tainted: Option<&Tainted<'a>>) -> Vec<Hit<'a>> {
     let keyed = Keyed { code, wanted: format!("${type_name}"), tainted };
-    // A list of records that each name their session is a log, and a set of pairs is a table.
+    if !keyed.is_anywhere() {
+        return Vec::new();
+    }
     let mut found = keyed.written(|write| {
-        let is_item = write.is_unkeyed(code.catalog) && write.key?.kind() != Kind::List;
-        keyed.cause(write.key?, !is_item)
+        let key = write.key?;
+        // A set of ids or of pairs is a table. A list of lines, errors or records that name the session is a log.
+        match write.is_unkeyed(code.catalog) {
+            false => keyed.cause(key, true),
+            true if code.catalog.spellings.set_writes.has(write.site.head_name()) => {
+                keyed.cause(key, key.kind() == Kind::List)
+            }
+            true => keyed.cause(key, false).filter(|_| !keyed.is_text(key)),
+        }
     });
     keyed.add_looked_up(&mut found);
     keyed.hits(found)
@@ -49,6 +58,9 @@ pub fn containers<'a>(code: Code<'_, 'a>, type_name: &str, tainted: Option<&Tain
 /// Containers that keep a value of that type, under any key.
 pub fn of_values<'a>(code: Code<'_, 'a>, type_name: &str) -> Vec<Hit<'a>> {
     let keyed = Keyed { code, wanted: format!("${type_name}"), tainted: None };
+    if !keyed.is_anywhere() {
+        return Vec::new();
+    }
     keyed.hits(keyed.written(|write| keyed.cause(write.value.filter(|_| is_computed(write))?, true)))
 }
 
@@ -58,6 +70,12 @@ fn is_computed(write: &Write) -> bool {
 }
 
 impl<'k, 'a> Keyed<'k, 'a> {
+    /// Most programs have no such value, and are spared the search.
+    fn is_anywhere(&self) -> bool {
+        self.tainted
+            .map_or_else(|| self.code.symbols.has(&self.wanted), |tainted| tainted.taint.nodes().next().is_some())
+    }
+
     /// With `by_part`, a tuple, a record or an instance counts if one of its parts does.
     fn cause(&self, node: Node<'a>, by_part: bool) -> Option<Cause> {
         let Some(tainted) = self.tainted else {
@@ -70,6 +88,15 @@ impl<'k, 'a> Keyed<'k, 'a> {
         Some(Cause { package, confidence: if distance > SURE_DISTANCE { Confidence::Medium } else { confidence } })
     }
 
+    /// Whether the id was formatted into a string on its way to a node.
+    fn is_text(&self, node: Node<'a>) -> bool {
+        let is_formatted = |it: &Node| {
+            matches!(it.kind(), Kind::Template | Kind::Other)
+                || it.kind() == Kind::Call && self.code.catalog.idioms.serializers.has_call(*it)
+        };
+        self.tainted.is_some_and(|tainted| tainted.taint.flow_to(node).iter().any(is_formatted))
+    }
+
     fn type_of(&self, node: Node<'a>) -> Option<&'k QualifiedName> {
         let Code { program, symbols, .. } = self.code;
         let classes = program.objects(node).filter(|object| object.kind().is_class());
@@ -78,12 +105,8 @@ impl<'k, 'a> Keyed<'k, 'a> {
     }
 
     fn written(&self, cause_of: impl Fn(&Write<'a>) -> Option<Cause>) -> Found<'a> {
-        // A line of text that mentions the session is no key.
-        let is_text = |write: &Write| {
-            write.is_unkeyed(self.code.catalog) && write.key.is_some_and(|key| key.kind() == Kind::Template)
-        };
         let mut found = Found::new();
-        for write in all_writes(self.code).filter(|write| !is_text(write)) {
+        for write in all_writes(self.code) {
             let Some(cause) = cause_of(&write) else { continue };
             for place in self.places(write) {
                 found.entry(place).or_insert((cause, Vec::new())).1.push(write);

@@ -1,31 +1,38 @@
 //! Finds the state that lives in one process, and that a second replica would lack.
 
+use std::cell::RefCell;
 use std::collections::BTreeMap;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::holders::{CALL_DEPTH, all_writes, by_holder, hit, is_refilled};
+use super::holders::{all_writes, by_holder, hit, is_refilled};
 use super::writes::Write;
-use crate::analysis::Holder;
+use crate::analysis::{Closures, Holder};
 use crate::facts::code::Code;
 use crate::facts::hit::Hit;
 use crate::syntax::{Kind, Node, Slot};
 
-/// How many handlers are compared for the state that they share.
-const MAX_HANDLERS: usize = 200;
-
 /// Variables and shared fields that one handler changes and another reads.
 pub fn state<'a>(code: Code<'_, 'a>, handlers: &[&Hit<'a>]) -> Vec<Hit<'a>> {
+    if handlers.is_empty() {
+        return Vec::new();
+    }
     let program = code.program;
-    let mut starts: Vec<_> = handlers.iter().map(|handler| handler.extent).collect();
-    program.note_bound(starts.len() > MAX_HANDLERS);
-    starts.truncate(MAX_HANDLERS);
-    let work: Vec<_> = starts.iter().map(|&handler| program.reached_from([handler], CALL_DEPTH - 1)).collect();
+    let starts: Vec<_> = handlers.iter().map(|handler| handler.extent).collect();
+    let by_function = RefCell::new(FxHashMap::default());
     let handlers_of = |node: Node<'a>| {
-        let around: Vec<_> = node.upward().filter(|outer| outer.kind().is_function()).collect();
-        (0..work.len())
-            .filter(|&at| starts[at].contains(node) || around.iter().any(|function| work[at].contains(function)))
-            .collect::<Vec<_>>()
+        let reaching = |site: Node<'a>| {
+            let reach = program.reaching([site], usize::MAX, Closures::Entered);
+            (0..starts.len()).filter(|&at| reach.from(starts[at]).is_some()).collect::<Vec<_>>()
+        };
+        // A handler may be one arm of a function, and then its place in there matters.
+        match node
+            .function()
+            .filter(|&function| starts.iter().all(|&start| !function.contains(start) || start == function))
+        {
+            Some(function) => by_function.borrow_mut().entry(function).or_insert_with(|| reaching(node)).clone(),
+            None => reaching(node),
+        }
     };
     let handler_classes: FxHashSet<_> = starts
         .iter()
@@ -34,7 +41,10 @@ pub fn state<'a>(code: Code<'_, 'a>, handlers: &[&Hit<'a>]) -> Vec<Hit<'a>> {
         .collect();
     let is_shared =
         |holder: &Holder<'a>| holder.owner.kind() == Kind::Module || handler_classes.contains(&holder.owner);
-    let writes = all_writes(code).filter(|write| !handlers_of(write.site).is_empty());
+    let handling = program.reached_from(starts.iter().copied());
+    let handled: FxHashSet<_> = starts.iter().copied().collect();
+    let is_handled = |write: &Write<'a>| write.site.upward().any(|it| handled.contains(&it) || handling.contains(&it));
+    let writes = all_writes(code).filter(is_handled);
     let mut changed = by_holder(code, writes);
     changed.retain(|holder, _| is_shared(holder) && !is_refilled(code, *holder));
     let names: FxHashSet<_> = changed.keys().map(|holder| holder.declared.name()).collect();

@@ -16,6 +16,19 @@ pub struct Write<'a> {
 
 pub fn write_at<'a>(node: Node<'a>, catalog: &Catalog) -> Option<Write<'a>> {
     match node.kind() {
+        // `carts.update({sid: cart})` and `carts = { ...carts, [sid]: cart }`
+        Kind::Entry if node.name().is_empty() => {
+            let (key, record) = node.child(Slot::Key).zip(node.parent())?;
+            let outer = record.parent()?;
+            let container = match outer.kind() {
+                Kind::Call if catalog.idioms.merges.has_call(outer) => {
+                    outer.positional().find(|&it| it != record).or(outer.receiver())
+                }
+                Kind::Assign if record.children().any(|item| item.kind() == Kind::Spread) => outer.child(Slot::Target),
+                _ => None,
+            };
+            Some(Write { site: node, container: container?, key: Some(key), value: node.child(Slot::Value) })
+        }
         Kind::Assign => {
             let (target, value) = (node.child(Slot::Target)?, node.child(Slot::Value));
             let container = target.child(Slot::Object).filter(|_| target.kind() == Kind::Index);

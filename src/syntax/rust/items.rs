@@ -280,6 +280,7 @@ impl Rust<'_> {
         });
         let of_parameters = generics.type_params().filter(|_| with_parameters).map(|parameter| &parameter.bounds);
         for bounds in of_parameters.chain(after_where).filter(|bounds| !bounds.is_empty()) {
+            self.out.flag_next(tree::Flag::Unfingerprinted);
             self.node(Kind::Other, Slot::Statement, |this| this.bounds(bounds, Slot::Type));
         }
     }
