@@ -39,7 +39,7 @@ mod tests;
 mod upstream;
 
 pub use binder::{Argument, Passing};
-pub use conditions::{Guards, Signs};
+pub use conditions::{Guards, Signs, exits};
 pub use holders::Holder;
 pub use idioms::{Idioms, Names};
 pub use library::{Callback, Libraries, Link, Symbol};

@@ -82,6 +82,13 @@ fn judge(spec: &ItemSpec, facts: &Facts, catalog: &Catalog) -> (Status, String) 
     if let Some(gap) = (facts.gap)(spec) {
         return manual(&gap);
     }
+    let is_unreplaced = |finding: &Finding| finding.item == spec.id && finding.consequence == wording.compat_unreplaced;
+    if facts.filtered.standing.iter().any(is_unreplaced) {
+        return manual(&wording.unreplaced);
+    }
+    if spec.leads.iter().any(|&fact| (facts.has)(fact)) {
+        return manual(&wording.has_leads);
+    }
     if spec.manual_if.iter().any(|&fact| (facts.has)(fact)) {
         return manual("");
     }

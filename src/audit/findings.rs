@@ -7,8 +7,9 @@ use super::analysis::Analysis;
 use super::fingerprint;
 use super::quote::quote;
 use super::verdict::Verdict;
-use crate::analysis::{Guards, Program, Signs};
+use crate::analysis::Guards;
 use crate::catalog::{Audience, Catalog, Fact, FactKind, Outcome, PackageId, Row};
+pub use crate::facts::guards;
 use crate::facts::{Hit, Store};
 use crate::load::Source;
 use crate::model::{Confidence, Era, Role, Severity, StateKind, Suggestion};
@@ -28,6 +29,8 @@ pub struct Writer<'f, 'a> {
     store: &'f Store<'a>,
     /// Whether the package speaks 2026-07-28, or at least tests for it.
     knows_modern: bool,
+    /// The rules whose feature has its modern replacement in the package.
+    replaced: BTreeSet<&'static str>,
     catalog: &'static Catalog,
 }
 
@@ -47,26 +50,6 @@ fn registered_name(node: Node<'_>) -> Option<&str> {
     call.positional().next().filter(|first| first.kind() == Kind::String).map(Node::name)
 }
 
-/// The guards that keep modern peers away from some code.
-pub fn guards<'p, 'a>(program: &'p Program<'a>, store: &Store<'a>) -> Guards<'p, 'a> {
-    let nodes = |fact| store.nodes(fact).collect();
-    let signs = Signs {
-        tests: nodes(Fact::LEGACY_TEST),
-        // For a key that is looked up, the test is the lookup. What a modern call returns, a legacy peer lacks.
-        other_tests: store
-            .hits(Fact::MODERN_TEST)
-            .chain(store.hits(Fact::MODERN_CALL))
-            .flat_map(|hit| [hit.node, hit.extent])
-            .collect(),
-        values: nodes(Fact::LEGACY_VALUE),
-        other_values: nodes(Fact::MODERN_VALUE),
-        failing_calls: nodes(Fact::MODERN_CALL),
-        other_errors: nodes(Fact::MODERN_ERROR),
-        handlers: store.hits(Fact::LEGACY_HANDLER).flat_map(|hit| hit.code().map(|code| (code, hit.node))).collect(),
-    };
-    Guards::new(program, signs)
-}
-
 impl<'f, 'a> Writer<'f, 'a> {
     pub fn new(analysis: &'f Analysis<'_, 'a>) -> Self {
         let Analysis { package, sources, verdict, store, .. } = *analysis;
@@ -74,7 +57,10 @@ impl<'f, 'a> Writer<'f, 'a> {
             || verdict.any_era(&[Era::Dual, Era::Modern, Era::Unknown]);
         let package_id = format!("{}:{}", package.language.id(), package.root.shown);
         let lines = sources.iter().map(|_| OnceCell::new()).collect();
-        Self { package, package_id, sources, lines, verdict, store, knows_modern, catalog: Catalog::builtin() }
+        let catalog = Catalog::builtin();
+        let replaced = catalog.rules.iter().filter(|rule| rule.replaced_by.iter().any(|&fact| analysis.has(fact)));
+        let replaced = replaced.map(|rule| &*rule.id).collect();
+        Self { package, package_id, sources, lines, verdict, store, knows_modern, replaced, catalog }
     }
 
     pub fn place(&self, node: Node) -> Place {
@@ -88,9 +74,10 @@ impl<'f, 'a> Writer<'f, 'a> {
 
     /// The sentence of a hit, for a finding or as evidence.
     pub fn message(&self, hit: &Hit, usual: &str) -> String {
-        let detail =
-            if hit.container.is_some() || hit.callee.is_some() { quote(&hit.detail) } else { hit.detail.clone() };
-        hit.outcome.message().unwrap_or(usual).replace("{detail}", &detail).replace("{name}", &quote(hit.name()))
+        let message = hit.outcome.message().unwrap_or(usual);
+        // In backticks it is audited code, and else the engine's own words.
+        let detail = if message.contains("`{detail}`") { quote(&hit.detail) } else { hit.detail.clone() };
+        message.replace("{detail}", &detail).replace("{name}", &quote(hit.name()))
     }
 
     /// A finding with what its case alone says. `anchor` is as in [`Finding::anchor`].
@@ -167,7 +154,13 @@ impl<'f, 'a> Writer<'f, 'a> {
                 self.compat_reason(hit, guards).or_else(|| self.compat_reason(hit.callee.as_deref()?, guards))
         {
             (finding.severity, finding.silent) = (Severity::Compat, false);
-            finding.consequence = self.catalog.verdict.compat.clone();
+            let is_replaced = compat_reason.kind == Relation::Twin || self.replaced.contains(&*finding.rule);
+            let wording = &self.catalog.verdict;
+            finding.consequence = match self.catalog.rule(&finding.rule) {
+                _ if is_replaced => wording.compat.clone(),
+                Some(rule) if rule.replaced_by.is_empty() => wording.compat_unneeded.clone(),
+                _ => wording.compat_unreplaced.clone(),
+            };
             finding.related.push(compat_reason);
         }
         finding
@@ -183,8 +176,10 @@ impl<'f, 'a> Writer<'f, 'a> {
             return None;
         }
         let sites = hit.container.as_ref().map_or(std::slice::from_ref(&hit.node), |container| &container.writes);
-        let tests: Vec<_> = sites.iter().map(|&site| guards.of(site)).collect::<Option<_>>()?;
-        Some(self.related(*tests.first()?, Relation::Guard, "only legacy peers get past this"))
+        let tests: Option<Vec<_>> = sites.iter().map(|&site| guards.of(site)).collect();
+        let of_key = || guards.of(hit.container.as_ref()?.guarded_source?);
+        let test = tests.and_then(|tests| tests.first().copied()).or_else(of_key)?;
+        Some(self.related(test, Relation::Guard, "only legacy peers get past this"))
     }
 
     /// The entry of the inventory for a hit that is about stored state.

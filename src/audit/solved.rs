@@ -10,7 +10,7 @@ use super::usage::{References, Usage};
 use super::verdict::Verdict;
 use super::why;
 use crate::analysis::{Link, Program, Tracker};
-use crate::catalog::{Catalog, FactKind, PackageId, Stage};
+use crate::catalog::{Catalog, Fact, FactKind, PackageId, Stage};
 use crate::facts::{self, Code, Evaluator, Hit, Members, Store, Symbols};
 use crate::load::{Loaded, Member, Source, Target};
 use crate::model::{Explanation, Role};
@@ -103,6 +103,10 @@ impl<'p, 'a> Solved<'p, 'a> {
             let verdict = Verdict::new(&evaluator.store, &sdks[position], member, usage);
             for fact in verdict.facts(&sdks[position]) {
                 evaluator.conclude(position, fact);
+            }
+            let root = &member.package.root.absolute;
+            if context.catalog.spellings.serverless_files.iter().any(|name| root.join(name).is_file()) {
+                evaluator.conclude(position, Fact::SERVERLESS);
             }
             verdicts.push(verdict);
         }

@@ -121,7 +121,7 @@ fn parse_model<T: DeserializeOwned>(file: File) -> Result<(T, Vec<Row>), String>
     Ok((rest.try_into().map_err(|error| format!("{path}: {error}"))?, rows))
 }
 
-/// The rules in checklist order. Their cases are added to `rows`.
+/// The rules in checklist order. Their cases, and then their leads, are added to `rows`.
 fn parse_rules(files: &[File], rows: &mut Vec<Row>) -> Result<Vec<Rule>, String> {
     let mut rules = in_folder(files, "").map(parse::<Rule>).collect::<Result<Vec<_>, _>>()?;
     rules.sort_by(|a, b| (&a.item, a.rank).cmp(&(&b.item, b.rank)));
@@ -131,6 +131,13 @@ fn parse_rules(files: &[File], rows: &mut Vec<Row>) -> Result<Vec<Rule>, String>
             case.label = format!("{}.toml case#{number}", rule.id);
             case.yields = vec![Fact::new(FactKind::Finds, &rule.id)];
             rows.push(case);
+        }
+    }
+    for rule in &mut rules {
+        for (number, mut lead) in (1..).zip(rule.leads.drain(..)) {
+            lead.label = format!("{}.toml lead#{number}", rule.id);
+            lead.yields = vec![Fact::new(FactKind::Leads, &rule.id)];
+            rows.push(lead);
         }
     }
     Ok(rules)
@@ -146,7 +153,7 @@ impl Catalog {
 
     pub fn load(files: &[File]) -> Result<Self, String> {
         let [checklist, idioms, methods, deployment] = TABLES.map(|path| find(files, path));
-        let Checklist { steps, items, verdict } = parse(checklist?)?;
+        let Checklist { steps, mut items, verdict } = parse(checklist?)?;
         let IdiomFile { values: idioms, spellings } = parse(idioms?)?;
         let methods: Methods = parse(methods?)?;
         let DeploymentFile { affinity } = parse(deployment?)?;
@@ -170,12 +177,16 @@ impl Catalog {
             rows.extend(own);
         }
         let rules = parse_rules(files, &mut rows)?;
+        for item in &mut items {
+            let own = rules.iter().filter(|rule| rule.item == item.id);
+            item.leads = own.map(|rule| Fact::new(FactKind::Leads, &rule.id)).collect();
+        }
         for (id, row) in rows.iter_mut().enumerate() {
             row.id = id;
             row.role = row.role.or_else(|| methods.role(*row.yields.first()?));
         }
 
-        Validator { sdks: &sdks, rows: &rows, items: &items, methods: &methods }.check()?;
+        Validator { sdks: &sdks, rows: &rows, rules: &rules, items: &items, methods: &methods }.check()?;
         Ok(Self {
             order: order::sort(&rows)?,
             vocabulary: Vocabulary::new(&sdks, &rows, &methods),

@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use super::fact::Facts;
+use super::fact::{Fact, Facts};
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -26,8 +26,14 @@ pub struct VerdictWording {
     pub unknown_version: String,
     pub unreleased_version: String,
     pub no_entry_point: String,
-    /// The consequence of a finding that a guard or a modern counterpart makes `compat`.
+    /// The consequence of a `compat` finding whose modern path was found.
     pub compat: String,
+    /// The same where only a guard was found: for a feature that needs no modern path, and for one that does.
+    pub compat_unneeded: String,
+    pub compat_unreplaced: String,
+    /// The reasons of an item that such a finding, or a lead, leaves `manual`.
+    pub unreplaced: String,
+    pub has_leads: String,
     pub only_compat: String,
     pub delete_later: String,
     pub no_transport: String,
@@ -58,6 +64,9 @@ pub struct ItemSpec {
     /// Facts whose hits are listed as evidence.
     #[serde(default)]
     pub evidence: Facts,
+    /// The leads of its rules.
+    #[serde(skip)]
+    pub leads: Vec<Fact>,
     /// Words that are looked for in test files, as evidence.
     #[serde(default)]
     pub test_words: Vec<String>,

@@ -33,7 +33,7 @@ pub enum FactKind {
     /// It is something that other rows look for. A mark is no finding by itself.
     Marks,
 
-    /// A route or a branch for an HTTP verb.
+    /// A route or a branch for an HTTP verb, or one that keeps legacy requests apart `by-test` or `by-path`.
     Routes,
     /// A container whose key is made from a value of that type.
     KeyedBy,
@@ -41,8 +41,20 @@ pub enum FactKind {
     Reads,
     /// A container that keeps values of that type.
     Holds,
-    /// State with a lifetime: `per-process`, `per-factory` or `per-connection`.
+    /// State of some kind, such as `per-process`.
     Keeps,
+    /// A call that takes a value of that type out of sight.
+    Loses,
+    /// A hit of that mark which only legacy peers reach, and which is not registered for the others too.
+    LegacyOnly,
+    /// A hit of that mark which a tool, a prompt or a resource runs.
+    RunByHandler,
+    /// A hit of that mark on which nothing rests that a 2026-07-28 peer would notice.
+    Idle,
+    /// An HTTP endpoint that a POST gets to after a hit of that mark.
+    Follows,
+    /// Code that names the feature of that rule, and that nothing explains.
+    Leads,
     /// A finding of that rule.
     Finds,
     /// A call of a function that has a finding of that rule, from a file that has none.
@@ -77,16 +89,21 @@ impl FactKind {
         (Self::Finds..=Self::CalledBy).contains(&self)
     }
 
+    /// Whether its subject is the name of a mark.
+    pub fn is_about_mark(self) -> bool {
+        (Self::LegacyOnly..=Self::Follows).contains(&self)
+    }
+
     /// Its subjects, if the engine fixes them.
     pub fn subjects(self) -> Option<&'static [&'static str]> {
         Some(match self {
             Self::Plays => &["server", "client"],
             Self::Serves | Self::Opens => &["stdio", "http", "sse"],
             Self::EntryPoint => &["legacy", "dual", "modern"],
-            Self::Routes => &["GET"],
-            Self::Keeps => &["per-process", "per-factory", "per-connection"],
+            Self::Routes => &["GET", "by-test", "by-path"],
+            Self::Keeps => &["per-process", "per-factory", "per-connection", "shared-server", "for-legacy", "guessable-keys"],
             Self::Manifest => &["legacy", "unbounded", "unbounded-but-locked"],
-            Self::Deploys => &["affinity"],
+            Self::Deploys => &["affinity", "serverless"],
             Self::Package => &[
                 "legacy-server",
                 "dual-server",
@@ -139,33 +156,44 @@ impl Fact {
     pub const MODERN_TEST: Self = FactKind::Marks.of("modern-test");
     pub const LEGACY_VALUE: Self = FactKind::Marks.of("legacy-value");
     pub const MODERN_VALUE: Self = FactKind::Marks.of("modern-value");
+    pub const MODERN_DATA: Self = FactKind::Marks.of("modern-data");
     pub const MODERN_CALL: Self = FactKind::Marks.of("modern-call");
     pub const MODERN_ERROR: Self = FactKind::Marks.of("modern-error");
     pub const LEGACY_HANDLER: Self = FactKind::Marks.of("legacy-handler");
     pub const MODERN_VERSION: Self = FactKind::Marks.of("modern-version");
+    /// What only a legacy request has, and what is still no era test by itself: a session id, an `initialize` body.
+    pub const LEGACY_HINT: Self = FactKind::Marks.of("legacy-hint");
+    /// Where an HTTP request is handed to the code of one era.
+    pub const LEGACY_ENDPOINT: Self = FactKind::Marks.of("legacy-endpoint");
+    pub const MODERN_ENDPOINT: Self = FactKind::Marks.of("modern-endpoint");
+    /// Any other place that a request is handed to.
+    pub const ENDPOINT: Self = FactKind::Marks.of("endpoint");
+    /// A function that must make a new server each time that an SDK calls it.
+    pub const FRESH_FACTORY: Self = FactKind::Marks.of("fresh-factory");
+    /// A call of an SDK that changes nothing.
+    pub const PURE_READ: Self = FactKind::Marks.of("pure-read");
+    /// Values that can and cannot be guessed: the clock, and a random UUID.
+    pub const WEAK_VALUE: Self = FactKind::Marks.of("weak-value");
+    pub const STRONG_VALUE: Self = FactKind::Marks.of("strong-value");
 
+    /// The package is deployed to a platform that bills each request.
+    pub const SERVERLESS: Self = FactKind::Deploys.of("serverless");
     /// A load balancer keeps each client on one replica.
     pub const AFFINITY: Self = FactKind::Deploys.of("affinity");
 
-    pub(super) const READ_BY_ENGINE: [Self; 17] = [
-        Self::CARRIER,
-        Self::MCP_MARKER,
-        Self::OTHER_PROTOCOL_MARKER,
-        Self::HANDLER,
-        Self::FACTORY,
-        Self::SESSION_CONNECTED,
-        Self::GET_METHOD,
-        Self::LEGACY_SYMBOL,
-        Self::MODERN_SYMBOL,
+    const SIGNS_OF_ERA: [Self; 8] = [
         Self::LEGACY_TEST,
         Self::MODERN_TEST,
         Self::LEGACY_VALUE,
         Self::MODERN_VALUE,
+        Self::MODERN_DATA,
         Self::MODERN_CALL,
         Self::MODERN_ERROR,
         Self::LEGACY_HANDLER,
-        Self::MODERN_VERSION,
     ];
+
+    /// Those that the engine reads, beside the [`Self::inputs`] of the facts that rows ask for.
+    pub(super) const READ_BY_ENGINE: [Self; 3] = [Self::LEGACY_SYMBOL, Self::MODERN_SYMBOL, Self::MODERN_VERSION];
 
     /// The catalog lives as long as the process, and so do its names.
     pub(super) fn new(kind: FactKind, subject: &str) -> Self {
@@ -174,12 +202,22 @@ impl Fact {
 
     /// The facts from which the engine derives this one.
     pub fn inputs(self) -> Vec<Self> {
-        match self.kind {
-            FactKind::Sends | FactKind::Handles => vec![Self::CARRIER, Self::MCP_MARKER, Self::OTHER_PROTOCOL_MARKER],
-            FactKind::Routes => vec![Self::GET_METHOD],
-            FactKind::KeyedBy | FactKind::Reads => vec![FactKind::Carries.of(self.subject)],
-            FactKind::Keeps => vec![Self::HANDLER, Self::FACTORY, Self::SESSION_CONNECTED],
-            kind if kind.is_about_rule() => vec![FactKind::Finds.of(self.subject)],
+        let with_signs = |facts: &[Self]| [facts, &Self::SIGNS_OF_ERA].concat();
+        let (mark, source) = (FactKind::Marks.of(self.subject), FactKind::Carries.of(self.subject));
+        match (self.kind, self.subject) {
+            (FactKind::Sends | FactKind::Handles, _) => vec![Self::CARRIER, Self::MCP_MARKER, Self::OTHER_PROTOCOL_MARKER],
+            (FactKind::Routes, "GET") => vec![Self::GET_METHOD],
+            (FactKind::Routes, _) => vec![Self::LEGACY_ENDPOINT, Self::MODERN_ENDPOINT, Self::LEGACY_HINT, Self::HANDLER],
+            (FactKind::KeyedBy | FactKind::Reads | FactKind::Loses, _) => with_signs(&[source]),
+            (FactKind::Keeps, "shared-server") => vec![Self::FRESH_FACTORY],
+            (FactKind::Keeps, "for-legacy") => with_signs(&[Self::HANDLER]),
+            (FactKind::Keeps, "guessable-keys") => vec![Self::HANDLER, Self::WEAK_VALUE, Self::STRONG_VALUE],
+            (FactKind::Keeps, _) => vec![Self::HANDLER, Self::FACTORY, Self::SESSION_CONNECTED],
+            (FactKind::LegacyOnly, _) => with_signs(&[mark]),
+            (FactKind::Idle, _) => with_signs(&[mark, Self::PURE_READ]),
+            (FactKind::RunByHandler, _) => vec![mark, Self::HANDLER],
+            (FactKind::Follows, _) => vec![mark, Self::LEGACY_ENDPOINT, Self::MODERN_ENDPOINT, Self::ENDPOINT],
+            (kind, _) if kind.is_about_rule() => vec![FactKind::Finds.of(self.subject)],
             _ => Vec::new(),
         }
     }

@@ -6,6 +6,7 @@
 //! Client().arg[mode|0]                  an argument       type Context                an annotation
 //! import mcp.server.fastmcp             an import         literal Mcp-Session-Id      a string or a number
 //! key eventStore                        a field is set    name fetch                  a name, whatever it stands for
+//! word list roots                       a name or a short string with these words in it
 //! ```
 
 use serde::Deserialize;
@@ -24,6 +25,7 @@ pub enum ReferenceKind {
     Literal,
     Key,
     Name,
+    Word,
 }
 
 /// One argument of a call: `0`, `transport`, `capabilities.tasks`, or `1.iss` for a field of the second.
@@ -56,8 +58,9 @@ pub struct AccessPath {
 impl AccessPath {
     fn parse(written: &str) -> Result<Self, String> {
         let (form, rest) = written.split_once(' ').unwrap_or(("", written));
-        if form == "literal" {
-            return Ok(Self { kind: ReferenceKind::Literal, name: rest.to_owned(), arguments: Vec::new() });
+        if matches!(form, "literal" | "word") {
+            let kind = if form == "word" { ReferenceKind::Word } else { ReferenceKind::Literal };
+            return Ok(Self { kind, name: rest.to_owned(), arguments: Vec::new() });
         }
         let (name, after_call) = rest.split_once("()").map_or((rest, None), |(name, after)| (name, Some(after)));
         let kind = match (form, after_call) {

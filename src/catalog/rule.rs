@@ -4,6 +4,7 @@ use std::sync::OnceLock;
 
 use serde::Deserialize;
 
+use super::fact::Facts;
 use super::row::Row;
 use super::suggestion::{Audience, SuggestionFile, Written};
 use crate::model::{Severity, Suggestion};
@@ -29,6 +30,12 @@ pub struct Rule {
     pub message: String,
     #[serde(rename = "case")]
     pub(super) cases: Vec<Row>,
+    /// Where code names the feature and no case explains it. The item is then `manual`.
+    #[serde(rename = "lead", default)]
+    pub(super) leads: Vec<Row>,
+    /// The modern code that does the feature's job. If it is listed and absent, what an era guard hides is not replaced.
+    #[serde(default)]
+    pub replaced_by: Facts,
     /// The text of its file in `rules/suggestions/`. Most runs need few of these, so each is parsed on first use.
     #[serde(skip)]
     pub(super) suggestion_file: &'static str,

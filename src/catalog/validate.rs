@@ -7,11 +7,13 @@ use super::condition::{Condition, ValueTest};
 use super::fact::{Fact, FactKind};
 use super::methods::Methods;
 use super::row::Row;
+use super::rule::Rule;
 use super::sdk::Sdk;
 
 pub struct Validator<'c> {
     pub sdks: &'c [Sdk],
     pub rows: &'c [Row],
+    pub rules: &'c [Rule],
     pub items: &'c [ItemSpec],
     pub methods: &'c Methods,
 }
@@ -22,6 +24,7 @@ impl Validator<'_> {
         let of_items =
             || self.items.iter().flat_map(|it| [&it.needs, &it.manual_if, &it.evidence]).flat_map(|it| &**it);
         let mut asked: FxHashSet<_> = self.rows.iter().flat_map(Row::names).chain(of_items().copied()).collect();
+        asked.extend(self.rules.iter().flat_map(|rule| rule.replaced_by.iter()));
         asked.extend(asked.iter().flat_map(|fact| fact.inputs()).chain(Fact::READ_BY_ENGINE).collect::<Vec<_>>());
         for sdk in self.sdks {
             self.check_sdk(sdk).map_err(|fault| format!("the SDK `{}`: {fault}", sdk.id))?;
@@ -31,6 +34,9 @@ impl Validator<'_> {
         }
         for &fact in of_items() {
             self.check_fact(fact, &yielded).map_err(|fault| format!("shared/checklist.toml: {fault}"))?;
+        }
+        for (rule, &fact) in self.rules.iter().flat_map(|rule| rule.replaced_by.iter().map(move |fact| (rule, fact))) {
+            self.check_fact(fact, &yielded).map_err(|fault| format!("{}.toml: {fault}", rule.id))?;
         }
         Ok(())
     }
@@ -61,7 +67,7 @@ impl Validator<'_> {
         if first.kind == FactKind::EntryPoint && row.role.is_none() {
             return Err("an entry point needs a `role`".into());
         }
-        if row.rule().is_none() && row.asks().any(|fact| fact.kind.is_about_rule()) {
+        if first.kind.is_modelled() && row.asks().any(|fact| fact.kind.is_about_rule()) {
             return Err("a model cannot ask for the findings of a rule".into());
         }
         for fact in row.names().chain(row.yields.iter().copied()) {
@@ -90,9 +96,10 @@ impl Validator<'_> {
                 Err(format!("`{subject}` is not in shared/methods.toml"))
             }
             None if kind.is_message() => Ok(()),
-            None if matches!(kind, FactKind::KeyedBy | FactKind::Reads | FactKind::Holds) => {
+            None if matches!(kind, FactKind::KeyedBy | FactKind::Reads | FactKind::Holds | FactKind::Loses) => {
                 self.check_type(None, &format!("${subject}"))
             }
+            None if kind.is_about_mark() => self.check_fact(FactKind::Marks.of(subject), yielded),
             None if kind.is_about_rule() && !yielded.contains(&FactKind::Finds.of(subject)) => {
                 Err(format!("`{subject}` is no rule's id"))
             }

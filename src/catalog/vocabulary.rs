@@ -1,5 +1,6 @@
 //! Every name and string that the rule files mention, indexed for the search.
 
+use regex::Regex;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Deserialize;
 
@@ -25,6 +26,9 @@ pub struct Spellings {
     pub registering_words: Vec<String>,
     pub get_routes: Names,
     pub get_handlers: Names,
+    pub bodiless_routes: Names,
+    pub truth_calls: Names,
+    pub serverless_files: Vec<String>,
     pub call_methods: Names,
     pub set_writes: Names,
     pub mutators: Names,
@@ -56,6 +60,10 @@ pub struct Vocabulary {
     pub keys: FxHashMap<String, Vec<PathId>>,
     /// The paths of the form `name a.b`, by their last name.
     pub bare_names: FxHashMap<String, Vec<PathId>>,
+    /// The paths of the form `word a b`.
+    pub words: Vec<PathId>,
+    /// Matches every name that has the words of such a path, and few others.
+    pub word_filter: Option<Regex>,
     pub member_types: PatternMap<TypeEdge>,
     pub call_types: PatternMap<TypeEdge>,
     /// The position of an SDK, and the string that its constant stands for.
@@ -76,6 +84,9 @@ impl Vocabulary {
         for row in rows {
             vocabulary.add_row(row);
         }
+        let runs = vocabulary.words.iter().map(|&(row, index)| regex::escape(rows[row].at[index].name.trim_end_matches('*')));
+        let runs: Vec<_> = runs.map(|run| run.replace(' ', "[_/.-]?")).collect();
+        vocabulary.word_filter = Regex::new(&format!("(?i-u){}", runs.join("|"))).ok();
         vocabulary
     }
 
@@ -115,6 +126,7 @@ impl Vocabulary {
                 ReferenceKind::Literal => self.literals.entry(name.to_lowercase()).or_default().push(id),
                 ReferenceKind::Key => self.keys.entry(name.clone()).or_default().push(id),
                 ReferenceKind::Name => self.bare_names.entry(last_name(name).to_owned()).or_default().push(id),
+                ReferenceKind::Word => self.words.push(id),
                 ReferenceKind::Import => {
                     self.imports.push(id);
                     self.learn(name);

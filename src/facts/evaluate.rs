@@ -12,7 +12,7 @@ use super::literals::Literals;
 use super::search::{self, Candidate};
 use super::sources::Tainted;
 use super::store::Store;
-use super::{derive, messages};
+use super::{derive, leads, messages};
 use crate::catalog::{Condition, Fact, FactKind, Once, Outcome, Row, Stage, Via};
 use crate::syntax::Node;
 
@@ -110,18 +110,24 @@ impl<'p, 'a> Evaluator<'p, 'a> {
         if candidates.is_empty() && row.fact.is_empty() || !row.sdk.is_none_or(is_imported) {
             return;
         }
-        for fact in row.asks().skip(row.fact.len()) {
-            self.prepare(fact);
-        }
-        // A derived fact is costly, and is spared where a condition on the whole package already fails.
-        let fails = |it: &Condition| matches!(it, Condition::Nearby(it) if !self.checker(versions).is_anywhere(it));
-        if self.watched.is_none() && row.when.iter().any(fails) {
-            return;
+        // A derived fact is costly, and is spared where an earlier condition holds nowhere.
+        for condition in &row.when {
+            let Condition::Nearby(nearby) = condition else { continue };
+            nearby.facts.iter().for_each(|&fact| self.prepare(fact));
+            if self.watched.is_none() && !self.checker(versions).is_anywhere(nearby) {
+                return;
+            }
         }
         let mut found: Vec<_> = candidates.into_iter().map(|candidate| self.carried(candidate)).collect();
         for &fact in row.fact.iter() {
             self.prepare(fact);
             found.extend(self.store.hits(fact).filter_map(|hit| self.taken_by(row, fact, hit)));
+        }
+        if row.yields[0].kind == FactKind::Leads {
+            found.retain(|hit| !leads::is_look_alike(self.code, hit));
+        }
+        for fact in row.asks().filter(|_| !found.is_empty()) {
+            self.prepare(fact);
         }
         let (mut checker, mut hits, mut misses) = (self.checker(versions), Vec::new(), Vec::new());
         for mut hit in found {
@@ -152,7 +158,7 @@ impl<'p, 'a> Evaluator<'p, 'a> {
             FactKind::Sends | FactKind::Handles => {
                 self.take_spelled(|own| own == fact).into_iter().map(|(_, hit)| hit).collect()
             }
-            FactKind::KeyedBy | FactKind::Reads if self.code.catalog.is_yielded(FactKind::Carries.of(fact.subject)) => {
+            FactKind::KeyedBy | FactKind::Reads | FactKind::Loses if self.code.catalog.is_yielded(FactKind::Carries.of(fact.subject)) => {
                 let follow = || Tainted::new(self.code, &self.store, fact.subject);
                 let tainted = self.tainted.entry(fact.subject).or_insert_with(follow);
                 derive::hits(fact, self.code, &self.store, Some(tainted))
@@ -183,7 +189,8 @@ impl<'p, 'a> Evaluator<'p, 'a> {
         let is_other_role = hit.outcome.row.and(hit.role).zip(row.role).is_some_and(|(theirs, own)| theirs != own);
         let is_other_sdk = row.sdk.is_some_and(|sdk| !hit.package.is_some_and(|it| self.code.catalog.applies(sdk, it)));
         // A mark's message is for evidence, and says nothing of a finding.
-        let model = hit.outcome.row.filter(|_| row.rule().is_some() && fact.kind != FactKind::Marks);
+        let is_of_mark = fact.kind == FactKind::Marks || fact.kind.is_about_mark();
+        let model = hit.outcome.row.filter(|_| row.rule().is_some() && !is_of_mark);
         (!is_other_role && !is_other_sdk).then(|| Hit { outcome: Outcome { row: None, model }, ..hit.clone() })
     }
 

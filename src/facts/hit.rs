@@ -39,6 +39,8 @@ pub struct Container<'a> {
     pub writes: Vec<Node<'a>>,
     /// What the writes put into it.
     pub values: Vec<Node<'a>>,
+    /// Where its keys come from, if each source stands behind an era guard.
+    pub guarded_source: Option<Node<'a>>,
 }
 
 impl<'a> Hit<'a> {

@@ -7,6 +7,7 @@ use super::shapes::is_pattern;
 use super::symbols::QualifiedName;
 use super::values;
 use crate::analysis::{Setting, Symbol};
+use crate::catalog::words::has_word;
 use crate::catalog::{Condition, PathId, Position, ReferenceKind, ValueTest, Via, last_name};
 use crate::syntax::{Kind, Node, Slot};
 
@@ -31,6 +32,7 @@ pub fn candidates<'p, 'a>(code: Code<'p, 'a>, literals: &Literals<'p, 'a>) -> Ve
         search.by_symbol(node);
         search.by_name(node);
         search.by_literal(node);
+        search.by_word(node);
     }
     search.found
 }
@@ -185,6 +187,23 @@ impl<'a> Search<'_, '_, 'a> {
                 let tested = Some(self.literals.of(call)).filter(|usage| usage.positions.contains(&Position::Tested));
                 let LiteralUse { extent, further, .. } = tested.unwrap_or_else(|| LiteralUse::at(call));
                 self.add_unresolved(id, Hit { value, extent, further, ..Hit::new(call) }, None);
+            }
+        }
+    }
+
+    /// A string with a space in it is prose.
+    fn by_word(&mut self, node: Node<'a>) {
+        let (catalog, name) = (self.code.catalog, node.name());
+        let is_named = matches!(node.kind(), Kind::Name | Kind::Member | Kind::Declare | Kind::Entry | Kind::String)
+            || node.kind().is_function()
+            || node.kind() == Kind::Class;
+        let may_match = || catalog.vocabulary.word_filter.as_ref().is_some_and(|filter| filter.is_match(name));
+        if !is_named || !may_match() || name.contains(' ') || node.is_in_import() {
+            return;
+        }
+        for &id in &catalog.vocabulary.words {
+            if has_word(name, std::slice::from_ref(&catalog.path(id).1.name)) {
+                self.add_unresolved(id, Hit::new(node.parent_as(Slot::Callee).unwrap_or(node)), None);
             }
         }
     }

@@ -5,7 +5,9 @@ use std::cmp::Reverse;
 use rustc_hash::FxHashMap;
 
 use super::code::Code;
+use super::eras;
 use super::hit::Hit;
+use super::logs::is_logged;
 use super::store::Store;
 use crate::analysis::{Following, Taint, field_read};
 use crate::catalog::{FactKind, PackageId};
@@ -16,6 +18,8 @@ pub struct Tainted<'a> {
     pub taint: Taint<'a>,
     /// The same from the sure sources alone, if there are others. A guess that is nearer does not hide these.
     sure: Option<Taint<'a>>,
+    /// The same from the sources that no era guard keeps from modern peers, if there are others.
+    unguarded: Option<Taint<'a>>,
     /// The SDK that gives each source, and how sure it is.
     sources: FxHashMap<Node<'a>, (Option<PackageId>, Confidence)>,
 }
@@ -53,9 +57,18 @@ impl<'a> Tainted<'a> {
         let sure: Vec<_> =
             sources.iter().filter(|(_, (_, it))| *it == Confidence::High).map(|&(node, _)| node).collect();
         let sure = (sure.len() < sources.len()).then(|| code.tracker.follow(sure, Following::Derived));
+        let mut guards = eras::guards(program, store);
+        let open: Vec<_> = sources.iter().map(|&(node, _)| node).filter(|&node| guards.of(node).is_none()).collect();
+        let unguarded = (open.len() < sources.len()).then(|| code.tracker.follow(open, Following::Derived));
         // Of the sources at one node, the last stays.
         sources.sort_by_key(|&(_, (package, confidence))| (Reverse(confidence), package));
-        Self { taint, sure, sources: sources.into_iter().collect() }
+        Self { taint, sure, unguarded, sources: sources.into_iter().collect() }
+    }
+
+    /// The source of a tainted node, if all of its sources stand behind era guards.
+    pub fn guarded_source(&self, node: Node<'a>) -> Option<Node<'a>> {
+        let is_guarded = self.unguarded.as_ref()?.distance_as_key(node).is_none();
+        self.taint.flow_to(node).first().copied().filter(|_| is_guarded)
     }
 
     /// The SDK and the confidence of the source that is nearest to a tainted node.
@@ -76,4 +89,32 @@ pub fn reads<'a>(code: Code<'_, 'a>, tainted: &Tainted<'a>) -> Vec<Hit<'a>> {
     reads
         .map(|node| Hit { package: tainted.source_of(node).0, confidence: Confidence::Medium, ..Hit::new(node) })
         .collect()
+}
+
+/// The calls that take a tainted value where it is not followed: `jobs.enqueue(sid)`, `emitter.emit("opened", { sid })`.
+pub fn losses<'a>(code: Code<'_, 'a>, tainted: &Tainted<'a>) -> Vec<Hit<'a>> {
+    let Code { program, catalog, .. } = code;
+    let (idioms, spellings) = (&catalog.idioms, &catalog.spellings);
+    let is_understood = |call: Node<'a>| {
+        let name = call.head_name();
+        !program.targets(call).is_empty()
+            || !program.constructed(call).is_empty()
+            || call.all(Slot::Callee).any(|callee| program.symbols(callee).next().is_some())
+            || [&idioms.wrappers, &idioms.serializers, &idioms.record_makers, &spellings.truth_calls]
+                .iter()
+                .any(|names| names.has_call(call))
+            || [&idioms.same, &idioms.defaults, &idioms.membership, &idioms.lookups, &spellings.getters]
+                .iter()
+                .any(|names| names.has(name))
+            || idioms.is_about_failure(call)
+            || is_logged(code, call)
+    };
+    let taint = tainted.unguarded.as_ref().unwrap_or(&tainted.taint);
+    let arguments = taint.holders().filter(|&node| taint.distance_as_key(node).is_some());
+    let calls = arguments.filter_map(|node| {
+        let argument = node.parent().filter(|outer| outer.kind() == Kind::Entry).unwrap_or(node);
+        Some((node, argument.parent_as(Slot::Argument)?))
+    });
+    let lost = calls.filter(|&(_, call)| !is_understood(call));
+    lost.map(|(node, call)| Hit { detail: node.text().to_owned(), ..Hit::new(call) }).collect()
 }

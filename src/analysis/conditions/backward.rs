@@ -2,13 +2,14 @@
 //!
 //! A guard keeps some code to one side of a choice: legacy peers and not modern ones, or `GET` and no other verb.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeSet;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::exits::exits;
 use crate::analysis::program::Program;
+use crate::analysis::reach::{Closures, Reach};
 use crate::syntax::{Comparison, Kind, Node, Slot};
 
 /// How many definitions a test is followed through, and how many callers up a guard is looked for.
@@ -24,6 +25,8 @@ pub struct Signs<'a> {
     /// `"2025-06-18"`. Where values have an order, these come before the other side's.
     pub values: BTreeSet<Node<'a>>,
     pub other_values: BTreeSet<Node<'a>>,
+    /// Values that only the other side has, so that a fallback for them is this side's: `envelope?.client ?? saved`.
+    pub other_data: BTreeSet<Node<'a>>,
     /// Calls that fail on this side: `client.discover()`.
     pub failing_calls: BTreeSet<Node<'a>>,
     /// Errors that are raised on the other side, so that code which expects them is meant for this one.
@@ -38,6 +41,7 @@ pub struct Guards<'p, 'a> {
     of_functions: FxHashMap<Node<'a>, Option<Node<'a>>>,
     /// For each block, the first statement that leaves it on the other side, and its test.
     early_exits: FxHashMap<Node<'a>, Option<(Node<'a>, Node<'a>)>>,
+    to_failing_calls: OnceCell<Reach<'a>>,
     /// Tests share their parts through names, so without this they would take exponential time.
     implied: RefCell<FxHashMap<Question<'a>, Option<Node<'a>>>>,
 }
@@ -56,6 +60,7 @@ impl<'p, 'a> Guards<'p, 'a> {
             signs,
             of_functions: FxHashMap::default(),
             early_exits: FxHashMap::default(),
+            to_failing_calls: OnceCell::new(),
             implied: RefCell::default(),
         }
     }
@@ -99,18 +104,57 @@ impl<'p, 'a> Guards<'p, 'a> {
             (Kind::Branch, Slot::Then | Slot::Else) => {
                 self.implies(outer.child(Slot::Condition)?, inner.slot() == Slot::Then, 0)
             }
-            (Kind::And | Kind::Or, _) => earlier().find_map(|test| self.implies(test, outer.kind() == Kind::And, 0)),
+            (Kind::And, _) => earlier().find_map(|test| self.implies(test, true, 0)),
+            (Kind::Or, _) => {
+                let is_value = outer.slot() != Slot::Condition;
+                let preferred = |first| self.data_in(first, &mut FxHashSet::default()).filter(|_| is_value);
+                earlier().find_map(|test| self.implies(test, false, 0).or_else(|| preferred(test)))
+            }
+            (Kind::Call, Slot::Argument) if self.is_fallback(outer) => {
+                self.data_in(outer.receiver()?, &mut FxHashSet::default())
+            }
             (Kind::Block | Kind::Suite, _) => {
                 self.early_exit(outer).filter(|&(exit, _)| exit < inner).map(|(_, test)| test)
             }
             (Kind::Try, Slot::Item) => first_within(&self.signs.failing_calls, outer.child(Slot::Body)?),
             (Kind::Try, Slot::Body) => {
                 let caught = outer.all(Slot::Item).filter_map(|catch| catch.child(Slot::Condition));
-                caught.into_iter().find_map(|caught| first_within(&self.signs.other_errors, caught))
+                let expected = caught.into_iter().find_map(|caught| first_within(&self.signs.other_errors, caught));
+                expected.or_else(|| self.retry(outer))
             }
             (Kind::Arm, Slot::Body) => self.of_arm(outer),
             _ => None,
         }
+    }
+
+    fn is_fallback(&self, call: Node<'a>) -> bool {
+        self.program.idioms.defaults.has_method(call) || self.program.idioms.lazy_defaults.has_method(call)
+    }
+
+    /// The value of the other side that an expression is read or worked out from.
+    fn data_in(&self, value: Node<'a>, seen: &mut FxHashSet<Node<'a>>) -> Option<Node<'a>> {
+        if self.signs.other_data.is_empty() || seen.len() == MAX_DEPTH || !seen.insert(value) {
+            return None;
+        }
+        first_within(&self.signs.other_data, value).or_else(|| {
+            // Not a field of some record, which may be filled from anywhere.
+            let names = value.subtree().filter(|part| matches!(part.kind(), Kind::Name | Kind::Call));
+            names.flat_map(|name| self.program.definitions(name)).find_map(|defined| self.data_in(defined, seen))
+        })
+    }
+
+    /// For `try { handshake() } catch { discover() }`, the call by which the other side gets its turn.
+    fn retry(&self, attempt: Node<'a>) -> Option<Node<'a>> {
+        let calls = self.signs.failing_calls.iter().copied();
+        let reach = self.to_failing_calls.get_or_init(|| self.program.reaching(calls, usize::MAX, Closures::Entered));
+        // Code that makes such a call in both places only tries again.
+        if reach.from(attempt.child(Slot::Body)?).is_some() {
+            return None;
+        }
+        let goes_on = attempt.all(Slot::Item).any(|catch| !exits(catch));
+        let returns = attempt.child(Slot::Body).is_some_and(exits);
+        let rest = attempt.later().filter(|_| goes_on && returns);
+        attempt.all(Slot::Item).chain(rest).find_map(|code| reach.from(code))
     }
 
     fn of_arm(&self, arm: Node<'a>) -> Option<Node<'a>> {
@@ -190,21 +234,21 @@ impl<'p, 'a> Guards<'p, 'a> {
             Kind::Not => self.implies(test.child(Slot::Value)?, !outcome, depth + 1),
             Kind::And | Kind::Or if outcome == (test.kind() == Kind::And) => test.children().find_map(inner),
             // `version && version >= MODERN` is false for a missing version too, which only a legacy peer has.
-            Kind::And => test
-                .children()
-                .last()
-                .and_then(inner)
-                .filter(|_| test.children().count() == 2 && self.is_presence_test(test)),
-            Kind::Or => all(test.children().collect()),
+            Kind::And if test.children().count() == 2 && self.is_presence_test(test) => inner(test.children().last()?),
+            Kind::And | Kind::Or => all(test.children().collect()),
             Kind::Branch => {
                 let sides = test.children().filter(|side| side.slot() != Slot::Condition);
                 all(sides.filter(|side| side.child(Slot::Value).unwrap_or(*side).kind() != Kind::Null).collect())
             }
             Kind::Compare(comparison) => self.compares(test, comparison, outcome, depth),
             Kind::Block | Kind::Binding | Kind::Cast => inner(test.child(Slot::Value)?),
+            // A table has nothing under a key that is missing: `sessions.has(id)`, `sessions[id]`.
             Kind::Call if self.program.idioms.membership.has_method(test) => {
-                self.is_among(test, test.receiver()?, outcome)
+                let key = test.positional().next().filter(|_| outcome);
+                self.is_among(test, test.receiver()?, outcome).or_else(|| inner(key?))
             }
+            Kind::Call if outcome && self.program.idioms.lookups.has_method(test) => inner(test.positional().next()?),
+            Kind::Index if outcome => inner(test.child(Slot::Key)?),
             Kind::Call if self.program.idioms.presence_tests.has_method(test) => inner(test.receiver()?),
             Kind::Call if self.program.idioms.absence_tests.has_method(test) => {
                 self.implies(test.receiver()?, !outcome, depth + 1)
@@ -237,6 +281,9 @@ impl<'p, 'a> Guards<'p, 'a> {
             Comparison::AtLeast | Comparison::Below => is(&self.signs.other_values, right).then_some(test),
             _ if matches!(right.kind(), Kind::Null | Kind::False) => self.implies(left, !holds, depth + 1),
             _ if right.kind() == Kind::True => self.implies(left, holds, depth + 1),
+            Comparison::In | Comparison::NotIn if holds && left.kind() != Kind::String => {
+                self.is_among(test, right, holds).or_else(|| self.implies(left, true, depth + 1))
+            }
             _ => self.is_among(test, right, holds).or_else(|| self.is_among(test, left, holds)),
         }
     }

@@ -24,10 +24,24 @@ impl<'a> Program<'a> {
     /// The code that runs when the operands of a comparison or a membership test are alike, in source order.
     pub fn selected_by(&self, test: Node<'a>) -> Vec<Node<'a>> {
         let outcome = !matches!(test.kind(), Kind::Compare(Comparison::NotEqual | Comparison::NotIn));
+        self.run_if(test, outcome)
+    }
+
+    /// The code that runs when a test has an outcome, in source order.
+    pub fn run_if(&self, test: Node<'a>, outcome: bool) -> Vec<Node<'a>> {
+        self.code_under_all(test, outcome, |_| true)
+    }
+
+    /// Of that code, what runs for no other reason: not the body of `if (test || other)`.
+    pub fn run_only_if(&self, test: Node<'a>, outcome: bool) -> Vec<Node<'a>> {
+        self.code_under_all(test, outcome, |assumption| assumption.is_only_reason)
+    }
+
+    fn code_under_all(&self, test: Node<'a>, outcome: bool, counts: impl Fn(Assumption) -> bool) -> Vec<Node<'a>> {
         let (mut pending, mut seen) = (vec![Assumption { test, outcome, is_only_reason: true }], FxHashSet::default());
         let mut selected = Vec::new();
         while let Some(assumption) = pending.pop() {
-            if seen.insert(assumption) {
+            if counts(assumption) && seen.insert(assumption) {
                 selected.extend(code_under(assumption));
                 pending.extend(self.consequences(assumption));
             }

@@ -10,3 +10,4 @@ mod forward;
 mod tests;
 
 pub use backward::{Guards, Signs};
+pub use exits::exits;

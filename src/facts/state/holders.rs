@@ -13,6 +13,11 @@ pub fn all_writes<'a>(code: Code<'_, 'a>) -> impl Iterator<Item = Write<'a>> {
     code.program.nodes().filter_map(|node| write_at(node, code.catalog))
 }
 
+/// The variables and fields that a write replaces, or whose container it changes.
+pub fn holders_of<'a>(code: Code<'_, 'a>, write: Write<'a>) -> Vec<Holder<'a>> {
+    if write.container == write.site { code.program.own_holders(write.site) } else { code.program.holders(write.container) }
+}
+
 pub fn by_holder<'a>(
     code: Code<'_, 'a>,
     writes: impl Iterator<Item = Write<'a>>,
@@ -20,8 +25,7 @@ pub fn by_holder<'a>(
     let mut found = BTreeMap::<_, Vec<_>>::new();
     for write in writes {
         let is_replaced = write.container == write.site;
-        let holders =
-            if is_replaced { code.program.own_holders(write.site) } else { code.program.holders(write.container) };
+        let holders = holders_of(code, write);
         // A string or a number is changed only by replacing it.
         let is_literal = |value: Node| matches!(value.kind(), Kind::String | Kind::Number);
         let is_changed =
@@ -51,7 +55,7 @@ pub fn hit<'a>(code: Code<'_, 'a>, at: Node<'a>, key: &str, writes: &[Write<'a>]
     let holds = contents(code, declared, writes).to_owned();
     let values = writes.iter().filter_map(|write| write.value).collect();
     let writes = writes.iter().map(|write| write.site).collect();
-    let container = Container { name: name.to_owned(), key: key.to_owned(), holds, writes, values };
+    let container = Container { name: name.to_owned(), key: key.to_owned(), holds, writes, values, guarded_source: None };
     Hit { detail: key.to_owned(), container: Some(Box::new(container)), ..Hit::new(at) }
 }
 

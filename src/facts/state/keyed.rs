@@ -160,7 +160,10 @@ impl<'k, 'a> Keyed<'k, 'a> {
     fn hits(&self, found: Found<'a>) -> Vec<Hit<'a>> {
         let found = found.into_iter().filter_map(|(place, (Cause { package, confidence }, writes))| {
             let key = writes.iter().find_map(|write| write.key)?;
-            Some(Hit { package, confidence, ..hit(self.code, place, key.text(), &writes) })
+            let mut hit = Hit { package, confidence, ..hit(self.code, place, key.text(), &writes) };
+            let sources = writes.iter().map(|write| self.tainted?.guarded_source(write.key?));
+            hit.container.as_mut()?.guarded_source = sources.collect::<Option<Vec<_>>>().map(|sources| sources[0]);
+            Some(hit)
         });
         found.collect()
     }

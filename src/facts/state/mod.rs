@@ -1,9 +1,12 @@
 //! Finds the state that depends on a session or on one process.
 
 pub mod factory;
+pub mod handles;
 mod holders;
 pub mod keyed;
+pub mod legacy;
 pub mod process;
+pub mod shared;
 mod writes;
 
 pub use writes::write_at;

@@ -9,6 +9,7 @@ use super::holders::{all_writes, by_holder, hit, is_refilled};
 use super::writes::Write;
 use crate::analysis::{Closures, Holder};
 use crate::facts::code::Code;
+use crate::facts::handlers::Handlers;
 use crate::facts::hit::Hit;
 use crate::syntax::{Kind, Node, Slot};
 
@@ -41,10 +42,8 @@ pub fn state<'a>(code: Code<'_, 'a>, handlers: &[&Hit<'a>]) -> Vec<Hit<'a>> {
         .collect();
     let is_shared =
         |holder: &Holder<'a>| holder.owner.kind() == Kind::Module || handler_classes.contains(&holder.owner);
-    let handling = program.reached_from(starts.iter().copied());
-    let handled: FxHashSet<_> = starts.iter().copied().collect();
-    let is_handled = |write: &Write<'a>| write.site.upward().any(|it| handled.contains(&it) || handling.contains(&it));
-    let writes = all_writes(code).filter(is_handled);
+    let handling = Handlers::new(code, handlers);
+    let writes = all_writes(code).filter(|write| handling.run(write.site));
     let mut changed = by_holder(code, writes);
     changed.retain(|holder, _| is_shared(holder) && !is_refilled(code, *holder));
     let names: FxHashSet<_> = changed.keys().map(|holder| holder.declared.name()).collect();

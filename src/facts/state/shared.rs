@@ -1,0 +1,63 @@
+//! Finds the factories that hand out one server again and again.
+//!
+//! ```text
+//! createMcpHandler(() => server)            createMcpHandler(() => (server ??= build()))
+//! ```
+
+use crate::facts::code::Code;
+use crate::facts::hit::Hit;
+use crate::syntax::{Kind, Node, Slot};
+
+/// Each hit is the expression that a factory returns.
+pub fn servers<'a>(code: Code<'_, 'a>, factories: &[&Hit<'a>]) -> Vec<Hit<'a>> {
+    let mut found = Vec::new();
+    for factory in factories.iter().filter(|factory| !is_made_for_one_request(factory.node)) {
+        for function in factory.value.into_iter().flat_map(|given| code.program.functions(given)) {
+            let shared = results(function).filter(|&result| is_shared(code, function, result));
+            found.extend(shared.map(|result| Hit { package: factory.package, ..Hit::new(result) }));
+        }
+    }
+    found
+}
+
+fn results(function: Node<'_>) -> impl Iterator<Item = Node<'_>> {
+    let returns = function.subtree().filter(move |node| node.kind() == Kind::Return && node.function() == Some(function));
+    let body = function.child(Slot::Body).filter(|body| !matches!(body.kind(), Kind::Block | Kind::Suite));
+    returns.filter_map(|it| it.child(Slot::Value)).chain(body)
+}
+
+/// Whether the function that makes an entry point also hands it the request that it was given.
+fn is_made_for_one_request(entry: Node) -> bool {
+    let Some(function) = entry.function() else { return false };
+    let request = function.child(Slot::Parameter).and_then(|first| first.child(Slot::Target)).map(Node::name);
+    let variable = entry.statement().child(Slot::Target).map(Node::name);
+    let is_entry = |part: Node| part == entry || part.kind() == Kind::Name && Some(part.name()) == variable;
+    function.subtree().filter(|node| node.kind() == Kind::Call && node.function() == Some(function)).any(|call| {
+        let given = call.positional().next().into_iter().flat_map(Node::subtree);
+        call.all(Slot::Callee).flat_map(Node::subtree).any(is_entry) && given.map(Node::name).any(|it| Some(it) == request)
+    })
+}
+
+fn is_shared<'a>(code: Code<'_, 'a>, factory: Node<'a>, result: Node<'a>) -> bool {
+    let program = code.program;
+    let mut making = program.reached_from([factory]);
+    let calls: Vec<_> = making.iter().flat_map(|it| it.subtree()).filter(|node| node.kind() == Kind::Call).collect();
+    making.extend(calls.into_iter().flat_map(|call| program.targets(call)));
+    let is_by_factory = |node: Node<'a>| node.function().is_some_and(|function| making.contains(&function));
+
+    let upstream = program.upstream(result);
+    let is_construction = |node: &Node<'a>| {
+        node.kind() == Kind::Call && program.targets(*node).is_empty() && program.symbols(*node).next().is_some()
+    };
+    let made: Vec<_> = upstream.iter().copied().filter(is_construction).collect();
+    // `server ??= build()` and `if (!server) server = build()` make it once.
+    let is_cached = |assignment: &Node<'a>| {
+        let Some(target) = assignment.child(Slot::Target).filter(|_| assignment.kind() == Kind::Assign) else {
+            return false;
+        };
+        let is_lasting = program.own_holders(target).iter().any(|holder| holder.owner.kind() != Kind::Record && !is_by_factory(holder.declared));
+        let tests = assignment.upward().filter_map(|outer| outer.child(Slot::Condition));
+        is_lasting && (assignment.is_compound() || tests.flat_map(Node::subtree).any(|part| part.text() == target.text()))
+    };
+    !made.is_empty() && (!made.iter().any(|&it| is_by_factory(it)) || upstream.iter().any(is_cached))
+}
