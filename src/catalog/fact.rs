@@ -101,7 +101,9 @@ impl FactKind {
             Self::Serves | Self::Opens => &["stdio", "http", "sse"],
             Self::EntryPoint => &["legacy", "dual", "modern"],
             Self::Routes => &["GET", "by-test", "by-path"],
-            Self::Keeps => &["per-process", "per-factory", "per-connection", "shared-server", "for-legacy", "guessable-keys"],
+            Self::Keeps => {
+                &["per-process", "per-factory", "per-connection", "shared-server", "for-legacy", "guessable-keys"]
+            }
             Self::Manifest => &["legacy", "unbounded", "unbounded-but-locked"],
             Self::Deploys => &["affinity", "serverless"],
             Self::Package => &[
@@ -205,9 +207,13 @@ impl Fact {
         let with_signs = |facts: &[Self]| [facts, &Self::SIGNS_OF_ERA].concat();
         let (mark, source) = (FactKind::Marks.of(self.subject), FactKind::Carries.of(self.subject));
         match (self.kind, self.subject) {
-            (FactKind::Sends | FactKind::Handles, _) => vec![Self::CARRIER, Self::MCP_MARKER, Self::OTHER_PROTOCOL_MARKER],
+            (FactKind::Sends | FactKind::Handles, _) => {
+                vec![Self::CARRIER, Self::MCP_MARKER, Self::OTHER_PROTOCOL_MARKER]
+            }
             (FactKind::Routes, "GET") => vec![Self::GET_METHOD],
-            (FactKind::Routes, _) => vec![Self::LEGACY_ENDPOINT, Self::MODERN_ENDPOINT, Self::LEGACY_HINT, Self::HANDLER],
+            (FactKind::Routes, _) => {
+                vec![Self::LEGACY_ENDPOINT, Self::MODERN_ENDPOINT, Self::LEGACY_HINT, Self::HANDLER]
+            }
             (FactKind::KeyedBy | FactKind::Reads | FactKind::Loses, _) => with_signs(&[source]),
             (FactKind::Keeps, "shared-server") => vec![Self::FRESH_FACTORY],
             (FactKind::Keeps, "for-legacy") => with_signs(&[Self::HANDLER]),

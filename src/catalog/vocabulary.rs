@@ -84,7 +84,8 @@ impl Vocabulary {
         for row in rows {
             vocabulary.add_row(row);
         }
-        let runs = vocabulary.words.iter().map(|&(row, index)| regex::escape(rows[row].at[index].name.trim_end_matches('*')));
+        let runs =
+            vocabulary.words.iter().map(|&(row, index)| regex::escape(rows[row].at[index].name.trim_end_matches('*')));
         let runs: Vec<_> = runs.map(|run| run.replace(' ', "[_/.-]?")).collect();
         vocabulary.word_filter = Regex::new(&format!("(?i-u){}", runs.join("|"))).ok();
         vocabulary

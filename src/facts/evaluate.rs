@@ -158,7 +158,9 @@ impl<'p, 'a> Evaluator<'p, 'a> {
             FactKind::Sends | FactKind::Handles => {
                 self.take_spelled(|own| own == fact).into_iter().map(|(_, hit)| hit).collect()
             }
-            FactKind::KeyedBy | FactKind::Reads | FactKind::Loses if self.code.catalog.is_yielded(FactKind::Carries.of(fact.subject)) => {
+            FactKind::KeyedBy | FactKind::Reads | FactKind::Loses
+                if self.code.catalog.is_yielded(FactKind::Carries.of(fact.subject)) =>
+            {
                 let follow = || Tainted::new(self.code, &self.store, fact.subject);
                 let tainted = self.tainted.entry(fact.subject).or_insert_with(follow);
                 derive::hits(fact, self.code, &self.store, Some(tainted))

@@ -41,6 +41,10 @@ pub fn find<'a>(code: Code<'_, 'a>, store: &Store<'a>, hits: &[&Hit<'a>]) -> Vec
     let mut idle = Idle { code, store, guards: eras::guards(code.program, store), seen: FxHashSet::default() };
     let mut found = Vec::new();
     for &hit in hits {
+        // Its guard says more.
+        if idle.guards.of(hit.node).is_some() {
+            continue;
+        }
         idle.seen.clear();
         let given = hit.extent.parent_as(Slot::Argument).unwrap_or(hit.extent).positional().last();
         let hooks = hit.value.into_iter().chain([hit.extent]).chain(given);
@@ -75,15 +79,19 @@ impl<'a> Idle<'_, '_, 'a> {
     fn decides_only_logs(&mut self, test: Node<'a>) -> bool {
         let selected = [true, false].map(|outcome| self.code.program.run_if(test, outcome)).concat();
         // A choice between two values is no choice between two log lines.
-        let is_statement = |code: &Node| code.statement() == *code || code.parent().is_some_and(|it| it.statement() == it);
+        let is_statement =
+            |code: &Node| code.statement() == *code || code.parent().is_some_and(|it| it.statement() == it);
         let gives_nothing = |code: &Node<'a>| {
-            let results = code.subtree().filter(|node| node.kind() == Kind::Return).filter_map(|it| it.child(Slot::Value));
+            let results =
+                code.subtree().filter(|node| node.kind() == Kind::Return).filter_map(|it| it.child(Slot::Value));
             results.into_iter().all(|result| result.kind() == Kind::Null || is_of_parameter(self.code, result))
         };
         // Both outcomes must hand the request on, or neither.
         let passes_on = |outcome| {
             let run = self.code.program.run_if(test, outcome);
-            run.iter().flat_map(|code| code.subtree()).any(|node| node.kind() == Kind::Call && is_of_parameter(self.code, node))
+            run.iter()
+                .flat_map(|code| code.subtree())
+                .any(|node| node.kind() == Kind::Call && is_of_parameter(self.code, node))
         };
         !selected.is_empty()
             && selected.iter().all(|code| is_statement(code) && gives_nothing(code))
@@ -118,9 +126,10 @@ impl<'a> Idle<'_, '_, 'a> {
     /// Whether a call only gives its receiver or its argument another form.
     fn keeps_value(&self, call: Node<'a>) -> bool {
         let idioms = &self.code.catalog.idioms;
-        idioms.same.has_method(call)
+        // `lock.write()` and `set(ids)` do, and `file.write(id)` and `table.set(id, 1)` do not.
+        idioms.same.has_method(call) && call.child(Slot::Argument).is_none()
             || idioms.defaults.has_method(call)
-            || idioms.wrappers.has_call(call)
+            || idioms.wrappers.has_call(call) && write_at(call, self.code.catalog).is_none()
             || idioms.serializers.has_call(call)
     }
 

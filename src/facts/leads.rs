@@ -14,5 +14,6 @@ pub fn is_look_alike<'a>(code: Code<'_, 'a>, hit: &Hit<'a>) -> bool {
         values.peek().is_some() && values.all(|value| value == Value::Foreign)
     };
     // What a library does with the session id is what `loses` is about.
-    hit.package.is_none() && hit.detail.is_empty() && is_foreign() || hit.node.kind() != Kind::Call && is_logged(code, hit.node)
+    hit.package.is_none() && hit.detail.is_empty() && is_foreign()
+        || hit.node.kind() != Kind::Call && is_logged(code, hit.node)
 }

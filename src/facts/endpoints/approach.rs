@@ -98,7 +98,9 @@ impl<'a> Approach<'a> {
 
     /// A target of `reach` that the request meets on its way.
     pub fn meets(&self, code: Code<'_, 'a>, reach: &Reach<'a>) -> Option<Node<'a>> {
-        let with_functions = |&node: &Node<'a>| std::iter::once(node).chain(code.program.functions(node));
+        let classes = |node| code.program.objects(node).filter(|object| object.kind() == Kind::Class);
+        let with_functions =
+            |&node: &Node<'a>| std::iter::once(node).chain(code.program.functions(node)).chain(classes(node));
         self.before.iter().flat_map(with_functions).find_map(|node| reach.from(node))
     }
 }

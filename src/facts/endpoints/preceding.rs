@@ -48,7 +48,9 @@ pub fn follows<'a>(code: Code<'_, 'a>, store: &Store<'a>, earlier: &[&Hit<'a>]) 
     let reach = code.program.reaching(targets, usize::MAX, Closures::UnlessRegistered);
     let (endpoints, mut verbs) = (reach_of_endpoints(code, store), verb_guards(code));
     let mut found = Vec::new();
-    for endpoint in all_endpoints(store).chain(store.hits(Fact::ENDPOINT)).filter(|endpoint| verbs.of(endpoint.node).is_none()) {
+    for endpoint in
+        all_endpoints(store).chain(store.hits(Fact::ENDPOINT)).filter(|endpoint| verbs.of(endpoint.node).is_none())
+    {
         let mut approach = Approach::to(code, endpoint.node, &endpoints);
         // The arm of a hand-written server may make the check itself.
         approach.before.extend(endpoint.code().filter(|&own| own != endpoint.node));

@@ -47,18 +47,21 @@ pub fn find<'a>(code: Code<'_, 'a>, store: &Store<'a>) -> Routing<'a> {
         joined.meets(code, &code.program.reaching([hint.node], usize::MAX, Closures::UnlessRegistered)).is_some()
     };
     let tests: Vec<_> = store.hits(Fact::LEGACY_HINT).filter(is_met).cloned().collect();
-    let signs = Signs { tests: eras::tests(store, &[Fact::LEGACY_HINT]), ..Signs::default() };
+    let (hints, values) = (eras::tests(store, &[Fact::LEGACY_HINT]), store.nodes(Fact::LEGACY_HINT).collect());
+    let signs = Signs { tests: hints, values, ..Signs::default() };
     let (mut hinted, mut verbs) = (Guards::new(code.program, signs), verb_guards(code));
 
     let mut routing = Routing { tests, routes: Vec::new() };
     for endpoint in legacy {
         let approach = Approach::to(code, endpoint, &endpoints);
-        let is_apart = |route: &Route<'a>| !joined.routes.is_empty() && !joined.routes.iter().any(|it| route.is_same_as(*it));
+        let is_apart =
+            |route: &Route<'a>| !joined.routes.is_empty() && !joined.routes.iter().any(|it| route.is_same_as(*it));
         let (apart, shared): (Vec<Route>, Vec<Route>) = approach.routes.iter().copied().partition(is_apart);
         let has_own_path = shared.is_empty() && !apart.is_empty();
         let is_tested = !routing.tests.is_empty();
         // `app.post("/mcp", old)` gets what an earlier route passes on, and hides a later one unless it passes on too.
-        let is_later = |route: &Route<'a>| joined.routes.iter().any(|it| it.node < route.node && !it.node.contains(route.node));
+        let is_later =
+            |route: &Route<'a>| joined.routes.iter().any(|it| it.node < route.node && !it.node.contains(route.node));
         let gets_the_rest = !shared.is_empty() && shared.iter().all(is_later);
         let falls_through =
             approach.functions.iter().any(|it| joined.functions.contains(it) || calls_a_parameter(code, *it));
@@ -70,9 +73,9 @@ pub fn find<'a>(code: Code<'_, 'a>, store: &Store<'a>) -> Routing<'a> {
         if !is_kept_apart {
             return Routing::default();
         }
-        if has_own_path {
-            routing.routes.extend(apart.iter().map(|route| Hit::new(route.node)));
-        }
+        let is_own = |route: &&Route<'a>| has_own_path || gets_the_rest || !route.takes_post(code);
+        let own = approach.routes.iter().filter(|route| !joined.routes.contains(route)).filter(is_own);
+        routing.routes.extend(own.map(|route| Hit::new(route.node)));
     }
     routing
 }

@@ -16,7 +16,12 @@ use crate::facts::hit::Hit;
 use crate::syntax::{Kind, Node, Slot};
 
 /// `weak` are the clock and weak random sources, and `strong` what cannot be guessed.
-pub fn guessable<'a>(code: Code<'_, 'a>, handlers: &Handlers<'a>, weak: &[&Hit<'a>], strong: &[&Hit<'a>]) -> Vec<Hit<'a>> {
+pub fn guessable<'a>(
+    code: Code<'_, 'a>,
+    handlers: &Handlers<'a>,
+    weak: &[&Hit<'a>],
+    strong: &[&Hit<'a>],
+) -> Vec<Hit<'a>> {
     let Code { program, tracker, catalog, .. } = code;
     let in_handlers: Vec<_> = all_writes(code).filter(|write| handlers.run(write.site)).collect();
     let nodes = |hits: &[&Hit<'a>]| hits.iter().map(|hit| hit.node).filter(|&it| handlers.run(it)).collect::<Vec<_>>();
@@ -58,6 +63,9 @@ fn is_returned<'a>(code: Code<'_, 'a>, weak: &Taint<'a>, key: Node<'a>) -> bool 
         _ => false,
     };
     // The helper that makes the key returns it too, but to the project's own code.
-    let is_outermost = |node: &Node<'a>| node.function().is_some_and(|it| code.program.callers(it).is_empty() || it.contains(key));
-    own.holders().filter(is_outermost).any(|node| node.upward().take_while(|it| !it.kind().is_function()).any(is_result))
+    let is_outermost =
+        |node: &Node<'a>| node.function().is_some_and(|it| code.program.callers(it).is_empty() || it.contains(key));
+    own.holders()
+        .filter(is_outermost)
+        .any(|node| node.upward().take_while(|it| !it.kind().is_function()).any(is_result))
 }

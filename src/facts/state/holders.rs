@@ -15,7 +15,11 @@ pub fn all_writes<'a>(code: Code<'_, 'a>) -> impl Iterator<Item = Write<'a>> {
 
 /// The variables and fields that a write replaces, or whose container it changes.
 pub fn holders_of<'a>(code: Code<'_, 'a>, write: Write<'a>) -> Vec<Holder<'a>> {
-    if write.container == write.site { code.program.own_holders(write.site) } else { code.program.holders(write.container) }
+    if write.container == write.site {
+        code.program.own_holders(write.site)
+    } else {
+        code.program.holders(write.container)
+    }
 }
 
 pub fn by_holder<'a>(
@@ -55,7 +59,8 @@ pub fn hit<'a>(code: Code<'_, 'a>, at: Node<'a>, key: &str, writes: &[Write<'a>]
     let holds = contents(code, declared, writes).to_owned();
     let values = writes.iter().filter_map(|write| write.value).collect();
     let writes = writes.iter().map(|write| write.site).collect();
-    let container = Container { name: name.to_owned(), key: key.to_owned(), holds, writes, values, guarded_source: None };
+    let container =
+        Container { name: name.to_owned(), key: key.to_owned(), holds, writes, values, guarded_source: None };
     Hit { detail: key.to_owned(), container: Some(Box::new(container)), ..Hit::new(at) }
 }
 

@@ -17,8 +17,10 @@ use crate::syntax::{Kind, Node, Slot};
 /// The names and members that stand for a variable or a field.
 fn mentions<'a>(code: Code<'_, 'a>, holder: Holder<'a>) -> Vec<Node<'a>> {
     let program = code.program;
-    let is_alike = |node: &Node| matches!(node.kind(), Kind::Name | Kind::Member) && node.name() == holder.declared.name();
-    let is_it = |node: &Node<'a>| program.own_holders(*node).contains(&holder) || program.holders(*node).contains(&holder);
+    let is_alike =
+        |node: &Node| matches!(node.kind(), Kind::Name | Kind::Member) && node.name() == holder.declared.name();
+    let is_it =
+        |node: &Node<'a>| program.own_holders(*node).contains(&holder) || program.holders(*node).contains(&holder);
     program.nodes().filter(is_alike).filter(|node| !node.is_in_import()).filter(is_it).collect()
 }
 

@@ -21,7 +21,8 @@ pub fn servers<'a>(code: Code<'_, 'a>, factories: &[&Hit<'a>]) -> Vec<Hit<'a>> {
 }
 
 fn results(function: Node<'_>) -> impl Iterator<Item = Node<'_>> {
-    let returns = function.subtree().filter(move |node| node.kind() == Kind::Return && node.function() == Some(function));
+    let returns =
+        function.subtree().filter(move |node| node.kind() == Kind::Return && node.function() == Some(function));
     let body = function.child(Slot::Body).filter(|body| !matches!(body.kind(), Kind::Block | Kind::Suite));
     returns.filter_map(|it| it.child(Slot::Value)).chain(body)
 }
@@ -34,7 +35,8 @@ fn is_made_for_one_request(entry: Node) -> bool {
     let is_entry = |part: Node| part == entry || part.kind() == Kind::Name && Some(part.name()) == variable;
     function.subtree().filter(|node| node.kind() == Kind::Call && node.function() == Some(function)).any(|call| {
         let given = call.positional().next().into_iter().flat_map(Node::subtree);
-        call.all(Slot::Callee).flat_map(Node::subtree).any(is_entry) && given.map(Node::name).any(|it| Some(it) == request)
+        call.all(Slot::Callee).flat_map(Node::subtree).any(is_entry)
+            && given.map(Node::name).any(|it| Some(it) == request)
     })
 }
 
@@ -55,9 +57,13 @@ fn is_shared<'a>(code: Code<'_, 'a>, factory: Node<'a>, result: Node<'a>) -> boo
         let Some(target) = assignment.child(Slot::Target).filter(|_| assignment.kind() == Kind::Assign) else {
             return false;
         };
-        let is_lasting = program.own_holders(target).iter().any(|holder| holder.owner.kind() != Kind::Record && !is_by_factory(holder.declared));
+        let is_lasting = program
+            .own_holders(target)
+            .iter()
+            .any(|holder| holder.owner.kind() != Kind::Record && !is_by_factory(holder.declared));
         let tests = assignment.upward().filter_map(|outer| outer.child(Slot::Condition));
-        is_lasting && (assignment.is_compound() || tests.flat_map(Node::subtree).any(|part| part.text() == target.text()))
+        is_lasting
+            && (assignment.is_compound() || tests.flat_map(Node::subtree).any(|part| part.text() == target.text()))
     };
     !made.is_empty() && (!made.iter().any(|&it| is_by_factory(it)) || upstream.iter().any(is_cached))
 }
