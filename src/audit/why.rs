@@ -51,7 +51,8 @@ pub fn explain<'a>(
     }
     // A case is no miss where another case of its rule holds.
     let is_open = |rule| evaluator.store.nodes(FactKind::Finds.of(rule)).all(|node| !is_here(&node));
-    for miss in evaluator.misses.iter().filter(|miss| miss.row.rule().is_none_or(is_open)) {
+    let misses = evaluator.misses.iter().filter(|miss| miss.row.yields[0].kind != FactKind::Leads);
+    for miss in misses.filter(|miss| miss.row.rule().is_none_or(is_open)) {
         let (name, wanted) = (quote(&sources[file].tree.text[miss.node.focus()]), miss.row.yields[0]);
         explanation.misses.push(format!("`{name}` is near `{wanted}` ({}), {}", miss.row.label, miss.reason));
     }
