@@ -11,7 +11,7 @@ use walkdir::WalkDir;
 use mcp_migration_audit::audit::{Options, run};
 use mcp_migration_audit::catalog::Catalog;
 use mcp_migration_audit::model::Severity;
-use mcp_migration_audit::model::{Audit, Finding, PackageReport};
+use mcp_migration_audit::model::{Audit, Finding, PackageReport, Status};
 use mcp_migration_audit::project::Walk;
 
 /// The rules that the marks of `fixtures/cases/` are about.
@@ -19,16 +19,25 @@ const FEATURE_RULES: &str = "initialize-handshake session-id session-state sampl
     sse-get-stream stream-resumption resource-subscribe ping logging-set-level logging-messages";
 
 #[derive(Default, Deserialize)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 struct Expected {
+    #[serde(rename = "why")]
+    _why: String,
     /// What to audit, if not the whole project.
     paths: Vec<String>,
     packages: Option<BTreeMap<String, ExpectedPackage>>,
     /// Each rule with a severity, or `any`.
     present: BTreeMap<String, String>,
     absent: Vec<String>,
+    /// For a rule, the files that must each have a finding of it.
+    files: BTreeMap<String, Vec<String>>,
+    /// Texts that the JSON report must hold.
+    says: Vec<String>,
+    never_says: Vec<String>,
+    /// Whether the project has MCP code that the audit cannot read, and must not pass in silence.
+    noticed: bool,
     /// The files that a warning is about.
-    warned: Vec<String>,
+    warned: Option<Vec<String>>,
     exit: Option<u8>,
 }
 
@@ -52,7 +61,8 @@ fn fixtures() -> PathBuf {
 
 /// Each project, with the name of the folder that it stands in.
 pub fn projects() -> Vec<(String, PathBuf)> {
-    let is_group = |path: &Path| ["cases/flow", "cases/traps", "cases/verdicts"].iter().any(|it| path.ends_with(it));
+    let groups = ["cases/flow", "cases/gate", "cases/traps", "cases/verdicts"];
+    let is_group = |path: &Path| groups.iter().any(|group| path.ends_with(group));
     let folders =
         WalkDir::new(fixtures()).min_depth(2).max_depth(3).sort_by_file_name().into_iter().map(Result::unwrap);
     let found = folders.filter(|entry| entry.file_type().is_dir() && !is_group(entry.path()));
@@ -155,7 +165,10 @@ fn verdict_faults(expected: &Expected, project: &Path, audit: &Audit) -> Vec<Str
         }
         for (id, status) in &wanted.items {
             let item = found["checklist"].as_array().into_iter().flatten().find(|item| item["id"] == *id);
-            compare(id, item.map_or(Value::Null, |item| item["status"].clone()), status.clone());
+            let found = item.map_or(Value::Null, |item| item["status"].clone());
+            if !(status == "not clear" && (found == "action" || found == "manual")) {
+                compare(id, found, status.clone());
+            }
         }
     }
     for (rule, severity) in &expected.present {
@@ -169,7 +182,27 @@ fn verdict_faults(expected: &Expected, project: &Path, audit: &Audit) -> Vec<Str
             false.into(),
         );
     }
+    for (rule, path) in expected.files.iter().flat_map(|(rule, paths)| paths.iter().map(move |path| (rule, path))) {
+        let is_found = audit.findings.iter().any(|it| it.rule == *rule && it.place.file == project.join(path));
+        compare(&format!("a finding of {rule} in {path}"), is_found.into(), true.into());
+    }
+    let report = serde_json::to_string(audit).unwrap();
+    for (texts, is_wanted) in [(&expected.says, true), (&expected.never_says, false)] {
+        for text in texts {
+            compare(&format!("saying {text:?}"), report.contains(text).into(), is_wanted.into());
+        }
+    }
+    if expected.noticed {
+        compare("noticing the code", (fails || admits_a_gap(audit)).into(), true.into());
+    }
     faults
+}
+
+/// Whether the audit names a gap or an MCP package, and calls no item clear.
+fn admits_a_gap(audit: &Audit) -> bool {
+    let has_gap = [&audit.skipped, &audit.not_audited, &audit.warnings].iter().any(|gaps| !gaps.is_empty());
+    let mut items = audit.packages.iter().flat_map(|package| &package.checklist);
+    (has_gap || !audit.packages.is_empty()) && items.all(|item| item.status != Status::Clear)
 }
 
 #[test]
@@ -185,8 +218,12 @@ fn every_fixture_gets_what_it_expects_and_every_row_is_reached() {
             faults.extend(mark_faults(&group, &project, &audit));
         }
         let gaps: Vec<_> = audit.skipped.iter().chain(&audit.warnings).collect();
-        let warned = expected.map(|expected| expected.warned).unwrap_or_default();
-        if gaps.len() != warned.len() || gaps.iter().zip(&warned).any(|(gap, file)| !gap.path.ends_with(file)) {
+        let warned = expected.and_then(|expected| expected.warned);
+        let is_judged = warned.is_some() || group != "gate";
+        let warned = warned.unwrap_or_default();
+        let differs =
+            gaps.len() != warned.len() || gaps.iter().zip(&warned).any(|(gap, file)| !gap.path.ends_with(file));
+        if is_judged && differs {
             faults.push(format!("{}: warned of {gaps:?}, and not of {warned:?}", project.display()));
         }
         reached.extend(audit.reached);
