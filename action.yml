@@ -19,6 +19,9 @@ inputs:
   strict:
     description: Whether a file that could not be read fails the step.
     default: "false"
+  fail-on-gaps:
+    description: Whether anything that may hide MCP code, such as an unknown library or another language, fails the step.
+    default: "false"
   args:
     description: Further arguments of `check`, one a line. No shell reads them, so they take no quotes.
   upload-sarif:
@@ -66,6 +69,7 @@ runs:
         INPUT_BASELINE: ${{ inputs.baseline }}
         INPUT_FAIL_ON: ${{ inputs.fail-on }}
         INPUT_STRICT: ${{ inputs.strict }}
+        INPUT_FAIL_ON_GAPS: ${{ inputs.fail-on-gaps }}
         INPUT_ARGS: ${{ inputs.args }}
         INPUT_UPLOAD_SARIF: ${{ inputs.upload-sarif }}
 

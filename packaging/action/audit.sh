@@ -21,6 +21,7 @@ add_lines() {
 }
 
 require_boolean strict "$INPUT_STRICT"
+require_boolean fail-on-gaps "$INPUT_FAIL_ON_GAPS"
 require_boolean upload-sarif "$INPUT_UPLOAD_SARIF"
 
 # A new folder, so that a report of an earlier step is never taken for this one's.
@@ -34,6 +35,7 @@ add_lines --baseline= "$INPUT_BASELINE"
 add_lines --fail-on= "$INPUT_FAIL_ON"
 add_lines --exclude= "$INPUT_EXCLUDE"
 if [[ $INPUT_STRICT == true ]]; then arguments+=(--strict); fi
+if [[ $INPUT_FAIL_ON_GAPS == true ]]; then arguments+=(--fail-on-gaps); fi
 add_lines "" "$INPUT_ARGS"
 arguments+=(--)
 add_lines "" "$INPUT_PATHS"

@@ -1,4 +1,4 @@
-//! Keyword scans of the files that are not parsed: deployment files, tests, and manifests of other languages.
+//! Keyword scans of the files that are not parsed: deployment files and tests.
 
 use std::ops::Range;
 
@@ -75,18 +75,4 @@ pub fn in_tests(package: &Package, words: &[String]) -> Vec<Related> {
     // Tests of the modern version come first, as `words` has it.
     found.sort_by_key(|related| words.iter().position(|word| related.label.contains(word)));
     found
-}
-
-/// The manifests in languages that are not read which name an MCP SDK.
-pub fn foreign_packages(project: &Project) -> Vec<Skipped> {
-    let sdks = &Catalog::builtin().spellings.foreign_sdks;
-    let named = project.foreign_manifests.iter().filter_map(|(manifest, language)| {
-        let text = project::read_text(manifest).ok()?;
-        let sdk = sdks.iter().find(|sdk| text.contains(*sdk))?;
-        Some(Skipped {
-            path: manifest.shown.clone(),
-            reason: format!("it uses {sdk}, but {language} code is not read"),
-        })
-    });
-    named.collect()
 }

@@ -1,5 +1,7 @@
 //! Audits each package of a program: its findings, and the report that opens them.
 
+use std::path::Path;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::analysis::Analysis;
@@ -10,21 +12,22 @@ use super::solved::Solved;
 use super::{deployment, edits, fingerprint, manifest_findings};
 use crate::analysis::Guards;
 use crate::catalog::{FactKind, ItemSpec};
-use crate::load::{Loaded, Member, Source};
-use crate::model::{Audit, Coverage, Finding, PackageReport, Related, Relation};
+use crate::load::{Loaded, Member, Sign, Source};
+use crate::model::{Audit, Coverage, Finding, Gap, GapKind, PackageReport, Related, Relation};
 use crate::model::{Severity, Transport};
 use crate::policy::{Filtered, Level, PackagePolicy, Suppressions, filter};
 use crate::project::{FilePath, Package, Scope, Skipped};
 
-/// The audit of each member of a program that is reported on, and the suppression comments that it met.
-pub fn audit_all(context: &Context, loaded: &Loaded) -> Vec<(Audit, Suppressions)> {
+/// The audit of each member of a program that is reported on, and the suppression comments that it met. `gaps` are
+/// those of the run that lie outside source files.
+pub fn audit_all(context: &Context, loaded: &Loaded, gaps: &[Gap]) -> Vec<(Audit, Suppressions)> {
     let reported = loaded.members.iter().enumerate().filter(|(_, member)| member.is_reported);
     if loaded.sources.is_empty() {
         return reported.map(|(_, member)| what_was_read(context, member, &[])).collect();
     }
     let solved = Solved::new(context, loaded);
     let mut guards = findings::guards(&solved.program, &solved.store);
-    let audit_of = |(position, _)| audit(&Analysis::new(context, loaded, &solved, position), &mut guards);
+    let audit_of = |(position, _)| audit(&Analysis::new(context, loaded, &solved, position), &mut guards, gaps);
     let mut audits: Vec<_> = reported.map(audit_of).collect();
     // These are about the program as a whole.
     if let Some((first, _)) = audits.first_mut() {
@@ -42,11 +45,11 @@ fn is_whole(package: &Package) -> bool {
 fn what_was_read(context: &Context, member: &Member, own: &[Source]) -> (Audit, Suppressions) {
     let (package, reading) = (member.package, &member.reading);
     let dependencies = context.workspace.dependencies(package);
+    let unread = GapKind::Skipped.of(&reading.skipped).chain(GapKind::PartlyRead.of(&dependencies.warnings));
     let audit = Audit {
         files_read: reading.files_read,
         test_files_left_out: reading.test_files_left_out,
-        skipped: reading.skipped.clone(),
-        warnings: [&reading.warnings[..], &dependencies.warnings].concat(),
+        gaps: unread.chain(reading.gaps.iter().cloned()).collect(),
         coverage: coverage(context, package, own, &reading.skipped, is_whole(package)),
         ..Audit::default()
     };
@@ -63,9 +66,10 @@ fn what_was_read(context: &Context, member: &Member, own: &[Source]) -> (Audit, 
     (audit, suppressions)
 }
 
-fn audit<'a>(analysis: &Analysis<'_, 'a>, guards: &mut Guards<'_, 'a>) -> (Audit, Suppressions) {
+fn audit<'a>(analysis: &Analysis<'_, 'a>, guards: &mut Guards<'_, 'a>, gaps: &[Gap]) -> (Audit, Suppressions) {
     let Analysis { context, member, package, .. } = *analysis;
     let (mut audit, mut suppressions) = what_was_read(context, member, &analysis.sources[member.own.clone()]);
+    audit.gaps.extend(cut_short(analysis).map(|reason| Gap::new(GapKind::Bound, &package.root.shown, reason)));
     if analysis.verdict.roles.is_empty() {
         return (audit, suppressions);
     }
@@ -89,16 +93,35 @@ fn audit<'a>(analysis: &Analysis<'_, 'a>, guards: &mut Guards<'_, 'a>) -> (Audit
     let policy = context.policy.of(&package.root.absolute);
     let mut filtered = filter(found, &policy, &mut suppressions);
     // The checklist is about the whole package, and the findings about the paths that were asked for.
-    audit.packages.push(report(analysis, &writer, &filtered, &policy, &imported));
-    audit.warnings.extend(cut_short(analysis).map(|reason| Skipped { path: package.root.shown.clone(), reason }));
+    let gaps = gaps.iter().filter(|gap| lies_in(context, gap, package)).chain(&audit.gaps).cloned().collect();
+    audit.packages.push(report(analysis, &writer, &filtered, &policy, &imported, gaps));
+    let names_mcp_source = !is_whole && names_mcp_source(analysis);
+    let deployment_files = &context.workspace.project.deployment_files;
+    let was_asked = |path: &Path| match context.workspace.file(path) {
+        Some((_, file)) => file.requested,
+        None => is_whole || names_mcp_source && deployment_files.iter().all(|file| file.absolute != path),
+    };
     for findings in [&mut filtered.standing, &mut filtered.suppressed, &mut filtered.filtered] {
-        findings
-            .retain(|finding| context.workspace.file(&finding.place.file).map_or(is_whole, |(_, file)| file.requested));
+        findings.retain(|finding| was_asked(&finding.place.file));
     }
     audit.coverage.roots.insert(writer.package_id.clone(), package.root.absolute.clone());
     (audit.findings, audit.suppressed) = (filtered.standing, filtered.suppressed.len());
     audit.coverage.filtered = filtered.filtered;
     (audit, suppressions)
+}
+
+/// Code in another language is a package of its own, wherever it lies.
+fn lies_in(context: &Context, gap: &Gap, package: &Package) -> bool {
+    let around = context.workspace.package_around(package.language, &context.workspace.project.absolute(&gap.path));
+    gap.kind != GapKind::OtherLanguage && around.is_some_and(|around| std::ptr::eq(around, package))
+}
+
+/// Whether some of the package's MCP code was asked for. `check src` then reports on its manifest too.
+fn names_mcp_source(analysis: &Analysis) -> bool {
+    let keywords = analysis.context.catalog.keywords(analysis.package.language);
+    let mut own = analysis.sources[analysis.member.own.clone()].iter();
+    own.any(|source| source.file.requested && keywords.find(&source.tree.text) == Some(Sign::Sure))
+        || analysis.rule_hits().any(|hit| analysis.sources[hit.node.file()].file.requested)
 }
 
 /// By checklist item, the first findings in the files that a package imports from its siblings.
@@ -156,9 +179,9 @@ fn report<'a>(
     filtered: &Filtered,
     policy: &PackagePolicy,
     imported: &ImportedFindings,
+    gaps: Vec<Gap>,
 ) -> PackageReport {
     let Analysis { member, package, sdks, verdict, .. } = *analysis;
-    let has_gap = !member.reading.skipped.is_empty() || !member.reading.warnings.is_empty();
     let catalog = analysis.context.catalog;
     let evidence = |spec: &ItemSpec| {
         let hits = spec.evidence.iter().flat_map(|&fact| analysis.own_hits(fact));
@@ -167,15 +190,13 @@ fn report<'a>(
         shown.chain(in_siblings).chain(deployment::in_tests(package, &spec.test_words)).take(MAX_EVIDENCE).collect()
     };
     let gap = |spec: &ItemSpec| {
-        let mut rules = analysis.cut_short.iter().filter_map(|rule| catalog.rule(rule));
-        let was_cut_short = analysis.program.was_cut_short() || rules.any(|rule| rule.item == spec.id);
         let wording = &catalog.verdict;
-        let gaps = [
-            (has_gap, &wording.partly_read),
-            (was_cut_short, &wording.partly_followed),
+        let reasons = [
+            (gaps.iter().any(|gap| gap.kind != GapKind::Bound), &wording.partly_read),
+            (!gaps.is_empty(), &wording.partly_followed),
             (imported.contains_key(&spec.id), &wording.found_in_sibling),
         ];
-        gaps.into_iter().find(|(holds, _)| *holds).map(|(_, reason)| reason.clone())
+        reasons.into_iter().find(|(holds, _)| *holds).map(|(_, reason)| reason.clone())
     };
     let own_files = || analysis.sources[member.own.clone()].iter().map(|source| &source.file.path.absolute);
     let is_off = |rule: &str| own_files().all(|file| policy.level(rule, file) == Level::Off);
@@ -203,5 +224,6 @@ fn report<'a>(
         notes: verdict.notes(sdks, catalog),
         state: analysis.rule_hits().filter_map(|hit| writer.state(hit)).collect(),
         checklist: checklist::items(&facts, catalog),
+        gaps,
     }
 }

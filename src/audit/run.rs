@@ -10,8 +10,10 @@ use rustc_hash::FxHashMap;
 
 use super::context::Context;
 use super::watch::Watch;
-use super::{deployment, fingerprint, package};
-use crate::model::Audit;
+use super::{fingerprint, package};
+use crate::catalog::{self, Catalog};
+use crate::load::McpNames;
+use crate::model::{Audit, GapKind};
 use crate::policy::{Policy, Suppressions};
 use crate::project::{self, Project, Skipped, Walk};
 use crate::{load, syntax};
@@ -82,21 +84,23 @@ pub fn run(options: &Options) -> Result<Audit, Error> {
 }
 
 fn audit(options: &Options) -> Result<Audit, Error> {
-    let project = project::discover(&options.walk).map_err(Error::Project)?;
+    let names = mcp_names();
+    let mut project = project::discover(&options.walk).map_err(Error::Project)?;
+    load::assign_scopes(&mut project, Catalog::builtin(), &names);
     let loading = load::Options { include_tests: options.include_tests, parse_everything: options.parse_everything };
     let context = Context::new(&project, loading, &options.policy, options.watch.as_ref());
     options.progress.total.store(project.packages.iter().map(|package| package.files.len()).sum(), Ordering::Relaxed);
-    let outcomes = load::groups(&context.workspace).into_par_iter().with_max_len(1).flat_map_iter(|group| {
+    let gaps = load::gaps(&context.workspace, &names);
+    let outcomes = load::groups(&context.workspace, &names).into_par_iter().with_max_len(1).flat_map_iter(|group| {
         let file_count = group.packages().map(|package| package.files.len()).sum();
-        let outcomes = package::audit_all(&context, &load::load(&context.workspace, group));
+        let outcomes = package::audit_all(&context, &load::load(&context.workspace, group), &gaps);
         options.progress.done.fetch_add(file_count, Ordering::Relaxed);
         outcomes
     });
     let outcomes: Vec<_> = outcomes.collect();
     let mut audit = Audit {
-        skipped: project.skipped.clone(),
-        not_audited: deployment::foreign_packages(&project),
-        repository: project.packages.first().map(|first| first.repository.clone()).unwrap_or_default(),
+        gaps,
+        repository: project.packages.first().map(|it| project::outermost(&it.repository).into()).unwrap_or_default(),
         ..Audit::default()
     };
     audit.coverage.asked = options.walk.paths.iter().filter_map(|path| path.canonicalize().ok()).collect();
@@ -110,29 +114,48 @@ fn audit(options: &Options) -> Result<Audit, Error> {
         audit.test_files_left_out += outcome.test_files_left_out;
         audit.packages.extend(outcome.packages);
         audit.findings.extend(outcome.findings);
-        audit.skipped.extend(outcome.skipped);
+        audit.gaps.extend(outcome.gaps);
         audit.warnings.extend(outcome.warnings);
         audit.reached.extend(outcome.reached);
         audit.explanation = audit.explanation.or(outcome.explanation);
     }
+    audit.gaps.extend(GapKind::PartlyRead.of(context.unread_deployment_files()));
+    list_gaps(&mut audit);
     if audit.files_read == 0 {
         let Audit { skipped, warnings, test_files_left_out: test_files, not_audited, .. } = audit;
         let skipped = [skipped, warnings].concat();
         return Err(Error::NoSource { skipped, test_files, not_audited });
     }
     cover_shared_files(&project, &mut audit, &mut suppressions);
-    audit.warnings.extend(context.unread_deployment_files().iter().cloned());
     audit.warnings.extend(suppressions.warnings(context.catalog));
-    for gaps in [&mut audit.skipped, &mut audit.warnings] {
-        gaps.sort();
-        gaps.dedup();
-    }
+    audit.warnings.sort();
+    audit.warnings.dedup();
     audit.packages.sort_by(|a, b| (&a.path, a.language).cmp(&(&b.path, b.language)));
     // Packages may share a finding in a manifest. Their order decides which of them keeps its first fingerprint.
     let order: FxHashMap<_, _> = audit.packages.iter().map(|package| &package.id).zip(0..).collect();
     audit.findings.sort_by(|a, b| (a.position(), order[&a.package]).cmp(&(b.position(), order[&b.package])));
     fingerprint::make_unique(&mut audit.findings);
     Ok(audit)
+}
+
+fn mcp_names() -> McpNames {
+    // Only a contributor can see these panics: the file is compiled in, and every test loads it.
+    let (_, text) = catalog::FILES.iter().find(|(path, _)| *path == "gaps/names.toml").expect("the file is in rules/");
+    toml::from_str(text).unwrap_or_else(|fault| panic!("in rules/gaps/names.toml, {fault}"))
+}
+
+/// Puts each gap under `skipped`, `not_audited` or `warnings` as well.
+fn list_gaps(audit: &mut Audit) {
+    audit.gaps.sort();
+    audit.gaps.dedup();
+    for gap in &audit.gaps {
+        let list = match gap.kind {
+            GapKind::Skipped => &mut audit.skipped,
+            GapKind::OtherLanguage => &mut audit.not_audited,
+            _ => &mut audit.warnings,
+        };
+        list.push(gap.entry());
+    }
 }
 
 /// A comment in a manifest or a deployment file is unused only if every package that may need it was audited.

@@ -11,7 +11,7 @@ use crate::report::{Format, InventoryFormat};
 const EXIT_STATUS: &str = "Exit status:
   0  No finding at or above --fail-on
   1  There is one; the report is still written whole
-  2  The audit did not happen, or its report could not be written";
+  2  The audit did not happen, its report could not be written, or --strict or --fail-on-gaps failed it";
 
 #[derive(Debug, Parser)]
 #[command(version, about, after_help = EXIT_STATUS, max_term_width = 100)]

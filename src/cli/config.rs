@@ -30,6 +30,7 @@ pub struct GateConfig {
     pub fail_on: Option<FailOn>,
     pub baseline: Option<PathBuf>,
     pub strict: bool,
+    pub fail_on_gaps: bool,
 }
 
 type Rules = BTreeMap<Spanned<String>, Level>;
@@ -43,6 +44,7 @@ struct Written {
     min_confidence: Option<Confidence>,
     fail_on: Option<FailOn>,
     strict: bool,
+    fail_on_gaps: bool,
     baseline: Option<PathBuf>,
     rules: Rules,
     overrides: Vec<WrittenOverride>,
@@ -118,7 +120,12 @@ fn parse(text: &str, folder: &Path) -> Result<Config, Fault> {
         exclude: Exclude { folder: folder.to_owned(), globs },
         include_tests: written.include_tests,
         settings: Settings { folder: folder.to_owned(), min_confidence: written.min_confidence, levels, sign_offs },
-        gate: GateConfig { fail_on: written.fail_on, baseline, strict: written.strict },
+        gate: GateConfig {
+            fail_on: written.fail_on,
+            baseline,
+            strict: written.strict,
+            fail_on_gaps: written.fail_on_gaps,
+        },
     })
 }
 

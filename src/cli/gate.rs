@@ -24,6 +24,10 @@ pub struct Gate {
     #[arg(long)]
     strict: bool,
 
+    /// Exit with 2 if something may hide MCP code: an unknown library, another language, a skipped file
+    #[arg(long)]
+    fail_on_gaps: bool,
+
     /// Fail only for findings that FILE does not hold
     #[arg(long, value_name = "FILE", group = "baselines")]
     baseline: Option<PathBuf>,
@@ -53,6 +57,10 @@ impl Gate {
         }
         if (self.strict || plan.gates.iter().any(|gate| gate.strict)) && !audit.skipped.is_empty() {
             tell("error: a strict audit may skip no file. Repair or exclude those that are named below.");
+            return Ok(Outcome::Incomplete);
+        }
+        if (self.fail_on_gaps || plan.gates.iter().any(|gate| gate.fail_on_gaps)) && !audit.gaps.is_empty() {
+            tell("error: the audit has gaps, which may hide MCP code. Close or exclude those that are named below.");
             return Ok(Outcome::Incomplete);
         }
         let failed = audit.findings.iter().any(|finding| !finding.baselined && fail_on.includes(finding.severity));

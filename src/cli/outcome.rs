@@ -9,7 +9,7 @@ pub enum Outcome {
     Passed,
     /// A finding is at or above `--fail-on`.
     Failed,
-    /// A file was skipped under `--strict`.
+    /// A file was skipped under `--strict`, or there is a gap under `--fail-on-gaps`.
     Incomplete,
 }
 

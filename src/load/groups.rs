@@ -2,8 +2,10 @@
 
 use rayon::prelude::*;
 
+use super::gaps;
 use super::importers::{self, CrossImport};
 use super::loaded::Reading;
+use super::names::McpNames;
 use super::scan::Scan;
 use super::workspace::Workspace;
 use crate::project::{Package, SourceFile};
@@ -29,9 +31,14 @@ impl<'w> Group<'w> {
 }
 
 /// Scans every package for keywords. Each package is in exactly one of the groups.
-pub fn groups<'w>(workspace: &Workspace<'w>) -> Vec<Group<'w>> {
+pub fn groups<'w>(workspace: &Workspace<'w>, names: &McpNames) -> Vec<Group<'w>> {
     let packages = &workspace.project.packages;
-    let mut scans: Vec<_> = packages.par_iter().with_max_len(1).map(|package| Scan::new(workspace, package)).collect();
+    let scan = |package| {
+        let mut scan = Scan::new(workspace, names, package);
+        scan.reading.gaps = gaps::unknown_libraries(workspace, names, &scan);
+        scan
+    };
+    let mut scans: Vec<_> = packages.par_iter().with_max_len(1).map(scan).collect();
     let declared = |package| workspace.declared_siblings(package).map(|sibling| workspace.position(sibling)).collect();
     let mut links: Vec<Vec<usize>> = packages.iter().map(declared).collect();
 
@@ -57,9 +64,9 @@ pub fn groups<'w>(workspace: &Workspace<'w>) -> Vec<Group<'w>> {
 
     let mut groups: Vec<_> = packages.iter().map(|_| Group { entrants: Vec::new() }).collect();
     for ((scan, starts), leader) in scans.into_iter().zip(starts).zip(leaders) {
-        let warning = scan.generated_warning(workspace, !starts.is_empty());
+        let gap = scan.generated_gap(workspace, !starts.is_empty());
         let Scan { package, mut reading, .. } = scan;
-        reading.warnings.extend(warning);
+        reading.gaps.extend(gap);
         groups[leader].entrants.push(Entrant { package, starts, reading });
     }
     groups.retain(|group| !group.entrants.is_empty());

@@ -5,6 +5,7 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use super::imports::Target;
+use crate::model::Gap;
 use crate::project::{Package, Skipped, SourceFile};
 use crate::syntax::{Node, Tree};
 
@@ -41,7 +42,8 @@ pub struct Reading {
     pub files_read: usize,
     pub test_files_left_out: usize,
     pub skipped: Vec<Skipped>,
-    pub warnings: Vec<Skipped>,
+    /// Those other than the skipped files.
+    pub gaps: Vec<Gap>,
 }
 
 impl Loaded<'_> {

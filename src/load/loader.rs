@@ -10,7 +10,8 @@ use super::groups::{Entrant, Group, reachable};
 use super::imports::{Imports, Target};
 use super::loaded::{Loaded, Member, Reading, Source};
 use super::workspace::Workspace;
-use crate::project::{self, Package, Skipped, SourceFile, Unread};
+use crate::model::{Gap, GapKind};
+use crate::project::{self, Package, SourceFile, Unread};
 use crate::syntax::{self, InlineTests, Kind, Node};
 
 /// How much source is parsed for one program. Its analysis takes some twenty times that in memory.
@@ -97,10 +98,7 @@ impl<'w> Loader<'_, 'w> {
                 MAX_BYTES >> 20
             );
             for member in &mut self.members {
-                member
-                    .reading
-                    .warnings
-                    .push(Skipped { path: member.package.root.shown.clone(), reason: reason.clone() });
+                member.reading.gaps.push(Gap::new(GapKind::Bound, &member.package.root.shown, &reason));
             }
         }
     }
@@ -173,7 +171,7 @@ impl<'w> Loader<'_, 'w> {
             for &(importer, owner, file, reason) in &lost {
                 if member.visible[importer] && !std::ptr::eq(owner, member.package) {
                     let reason = format!("it imports {}, which was not read: {reason}", file.path.shown);
-                    member.reading.warnings.push(Skipped { path: member.package.root.shown.clone(), reason });
+                    member.reading.gaps.push(Gap::new(GapKind::PartlyRead, &member.package.root.shown, reason));
                 }
             }
         }
@@ -186,7 +184,7 @@ impl<'w> Loader<'_, 'w> {
                     let line = source.tree.text[..offset].lines().count() + 1;
                     let reason =
                         format!("a syntax error near line {line} hides part of the file; the rest was audited");
-                    member.reading.warnings.push(Skipped { path: source.file.path.shown.clone(), reason });
+                    member.reading.gaps.push(Gap::new(GapKind::PartlyRead, &source.file.path.shown, reason));
                 }
             }
         }

@@ -3,18 +3,24 @@
 //! [`groups`] scans for keywords and joins the packages that depend on each other. [`load`] parses one such group as
 //! one program, in which each package is a [`Member`].
 
+mod gaps;
 mod groups;
 mod importers;
 mod imports;
 mod loaded;
 mod loader;
+mod names;
+mod reach;
 mod scan;
 mod subject;
 mod workspace;
 
+pub use gaps::outside_sources as gaps;
 pub use groups::{Group, groups};
 pub use imports::Target;
 pub use loaded::{Loaded, Member, Reading, Source};
 pub use loader::load;
+pub use names::McpNames;
+pub use reach::assign_scopes;
 pub use subject::{Keywords, Sdk, Sign, Subject};
 pub use workspace::{Options, Workspace};

@@ -4,9 +4,11 @@ use rayon::prelude::*;
 
 use super::imports::Imports;
 use super::loaded::Reading;
+use super::names::McpNames;
 use super::subject::Sign;
 use super::workspace::Workspace;
-use crate::project::{self, Language, Package, Skipped, SourceFile, Unread};
+use crate::model::{Gap, GapKind};
+use crate::project::{self, Language, Package, SourceFile, Unread};
 use crate::syntax;
 
 /// What one reading of a file showed.
@@ -32,7 +34,7 @@ pub struct Scan<'w> {
 }
 
 impl<'w> Scan<'w> {
-    pub fn new(workspace: &Workspace<'w>, package: &'w Package) -> Self {
+    pub fn new(workspace: &Workspace<'w>, names: &McpNames, package: &'w Package) -> Self {
         let dependencies = &workspace.dependencies(package).found;
         let imports = Imports::new(workspace, package, dependencies);
         let scan_file = |file: &'w SourceFile| {
@@ -44,7 +46,7 @@ impl<'w> Scan<'w> {
                 workspace.subject.keywords(package.language).find(&text)
             };
             // A package with an SDK will need its imports, and skimming them now saves reading it twice.
-            let skims = sign.is_some() || !dependencies.is_empty();
+            let skims = sign.is_some() || !dependencies.is_empty() || names.may_occur_in(&text);
             Ok(Scanned { file, sign, specifiers: skims.then(|| skim(package, &text)) })
         };
         let (files, tests): (Vec<_>, Vec<_>) = package.files.iter().partition(|file| workspace.is_in_scope(file));
@@ -75,12 +77,9 @@ impl<'w> Scan<'w> {
         });
     }
 
-    /// A warning if the package's MCP code lies in generated files, which are not audited.
-    pub fn generated_warning(&self, workspace: &Workspace, has_other_code: bool) -> Option<Skipped> {
+    /// A gap if the package's MCP code lies in generated files, which are not audited.
+    pub fn generated_gap(&self, workspace: &Workspace, has_other_code: bool) -> Option<Gap> {
         let dependencies = &workspace.dependencies(self.package).found;
-        if dependencies.is_empty() {
-            return None;
-        }
         let mut files = self.generated.iter().filter(|file| file.requested).map(|file| &file.path);
         let has_keyword = |text: &str| workspace.subject.keywords(self.package.language).find(text) == Some(Sign::Sure);
         // A bundle beside source is built from that source.
@@ -100,7 +99,7 @@ impl<'w> Scan<'w> {
                 audit its source instead",
             )
         };
-        Some(Skipped { path: path.shown.clone(), reason: reason.to_owned() })
+        Some(Gap::new(GapKind::Generated, &path.shown, reason))
     }
 }
 

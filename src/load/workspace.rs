@@ -26,6 +26,7 @@ pub struct Workspace<'w> {
     /// By the package's position, as is `installed`.
     dependencies: Vec<OnceLock<Dependencies>>,
     installed: Vec<OnceLock<Vec<usize>>>,
+    own_names: OnceLock<FxHashSet<(Language, String)>>,
 }
 
 impl<'w> Workspace<'w> {
@@ -41,7 +42,17 @@ impl<'w> Workspace<'w> {
         }
         let dependencies = project.packages.iter().map(|_| OnceLock::new()).collect();
         let installed = project.packages.iter().map(|_| OnceLock::new()).collect();
-        Self { project, options, subject, files, by_import_name, by_root, dependencies, installed }
+        Self {
+            project,
+            options,
+            subject,
+            files,
+            by_import_name,
+            by_root,
+            dependencies,
+            installed,
+            own_names: OnceLock::new(),
+        }
     }
 
     pub fn file(&self, path: &Path) -> Option<(&'w Package, &'w SourceFile)> {
@@ -64,7 +75,30 @@ impl<'w> Workspace<'w> {
 
     /// Whether a file is audited, and not left out as a test.
     pub fn is_in_scope(&self, file: &SourceFile) -> bool {
-        self.options.include_tests || file.scope == Scope::Source
+        self.includes(file.scope)
+    }
+
+    pub fn includes(&self, scope: Scope) -> bool {
+        self.options.include_tests || scope == Scope::Source
+    }
+
+    /// Whether a package of the project has that name. Python's search path is not known, so there any module or
+    /// folder of that name may be what an import means.
+    pub fn is_own_name(&self, language: Language, name: &str) -> bool {
+        let spelling = |name: &str| name.to_ascii_lowercase().replace('_', "-");
+        let own_names = self.own_names.get_or_init(|| {
+            let mut names = FxHashSet::default();
+            for package in &self.project.packages {
+                let mut own = FxHashSet::from_iter([&*package.name]);
+                for file in package.files.iter().filter(|_| package.language == Language::Python) {
+                    let below = file.path.absolute.ancestors().take_while(|it| it.starts_with(&package.root.absolute));
+                    own.extend(below.filter_map(|path| path.file_stem()?.to_str()));
+                }
+                names.extend(own.into_iter().map(|name| (package.language, spelling(name))));
+            }
+            names
+        });
+        own_names.contains(&(language, spelling(name)))
     }
 
     /// The SDKs that a package depends on.

@@ -9,6 +9,7 @@ use super::coverage::Coverage;
 use super::explanation::Explanation;
 use super::file::{Language, Skipped};
 use super::finding::{Finding, Related};
+use super::gap::Gap;
 use super::terms::{Era, Role, StateKind, Transport};
 
 /// The protocol revision that code is audited against.
@@ -25,6 +26,8 @@ pub struct Audit {
     pub findings: Vec<Finding>,
     /// How many findings a comment suppresses. They are not among `findings`.
     pub suppressed: usize,
+    /// Whatever may hide MCP code. Each is also in one of the next three lists.
+    pub gaps: Vec<Gap>,
     pub skipped: Vec<Skipped>,
     /// MCP packages in languages that are not read.
     pub not_audited: Vec<Skipped>,
@@ -63,6 +66,9 @@ pub struct PackageReport {
     pub state: Vec<StoredState>,
     /// All 26 items, in order.
     pub checklist: Vec<Item>,
+    /// Those of the audit's gaps that concern it.
+    #[serde(skip)]
+    pub gaps: Vec<Gap>,
 }
 
 #[derive(Debug, Serialize)]

@@ -7,6 +7,7 @@ mod explanation;
 mod file;
 mod finding;
 mod fix;
+mod gap;
 mod place;
 mod terms;
 
@@ -17,5 +18,6 @@ pub use explanation::{Explanation, Flow};
 pub use file::{FilePath, Language, Scope, Skipped};
 pub use finding::{Finding, Related, Relation};
 pub use fix::{Basis, Edit, Suggestion};
+pub use gap::{Gap, GapKind};
 pub use place::{Excerpt, Lines, Place};
 pub use terms::{Confidence, Era, Generation, Role, Severity, StateKind, Transport};

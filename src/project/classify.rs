@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::folders::{name_of, parent_of};
-use super::lockfile;
+use super::{lockfile, shebang};
 use crate::model::{Language, Scope};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -12,10 +12,21 @@ pub enum Kind {
     /// Declarations and bundles: source by their extension, but written by a tool.
     Derived(Language),
     Manifest(Language),
+    /// With the name of its language, as is `ForeignSource`.
     ForeignManifest(&'static str),
+    ForeignSource(&'static str),
+    /// A file with code inside it, and what such a file is called.
+    Embedding(Language, &'static str),
     Deployment,
     /// Lockfiles and workspace settings, which are read when a package needs them.
     Supporting,
+}
+
+impl Kind {
+    /// Other files are only searched for a sign of MCP, so `--strict` does not ask that they can be read.
+    pub fn is_audited(self) -> bool {
+        !matches!(self, Self::ForeignSource(_) | Self::Embedding(..))
+    }
 }
 
 #[rustfmt::skip]
@@ -40,6 +51,14 @@ const TEST_FOLDERS: &[&str] = &[
 
 /// These hold no product code beside it, but within it they are features like any other.
 const SIDE_FOLDERS: &[&str] = &["doc", "docs", "sample", "samples", "bench", "benchmark", "benchmarks"];
+
+#[rustfmt::skip]
+const FOREIGN_SOURCES: &[(&str, &str)] = &[
+    ("go", "Go"), ("java", "Java"), ("kt", "Kotlin"), ("scala", "Scala"), ("groovy", "Groovy"), ("clj", "Clojure"),
+    ("cs", "C#"), ("fs", "F#"), ("rb", "Ruby"), ("php", "PHP"), ("swift", "Swift"), ("ex", "Elixir"), ("erl", "Erlang"),
+    ("dart", "Dart"), ("c", "C"), ("cc", "C++"), ("cpp", "C++"), ("hpp", "C++"), ("zig", "Zig"), ("lua", "Lua"),
+    ("hs", "Haskell"), ("ml", "OCaml"), ("jl", "Julia"), ("r", "R"), ("pl", "Perl"), ("pm", "Perl"),
+];
 
 pub fn kind(path: &Path) -> Option<Kind> {
     let name = path.file_name()?.to_string_lossy();
@@ -71,6 +90,23 @@ pub fn kind(path: &Path) -> Option<Kind> {
         (_, "csproj") => Kind::ForeignManifest("C#"),
         ("pom", "xml") | ("build", "gradle") => Kind::ForeignManifest("Java"),
         ("build.gradle", "kts") => Kind::ForeignManifest("Kotlin"),
+        (_, "toml") if stem.ends_with(".versions") => Kind::ForeignManifest("Java or Kotlin"),
+        ("build", "sbt") => Kind::ForeignManifest("Scala"),
+        ("deps", "edn") | ("project", "clj") => Kind::ForeignManifest("Clojure"),
+        (_, "fsproj") => Kind::ForeignManifest("F#"),
+        ("directory.packages" | "directory.build", "props") => Kind::ForeignManifest("C#"),
+        ("gemfile", "") | (_, "gemspec") => Kind::ForeignManifest("Ruby"),
+        ("package", "swift") => Kind::ForeignManifest("Swift"),
+        ("composer", "json") => Kind::ForeignManifest("PHP"),
+        ("mix", "exs") => Kind::ForeignManifest("Elixir"),
+        ("pubspec", "yaml") => Kind::ForeignManifest("Dart"),
+        (_, "cabal") => Kind::ForeignManifest("Haskell"),
+        ("build.zig", "zon") => Kind::ForeignManifest("Zig"),
+        (_, "ipynb") => Kind::Embedding(Language::Python, "a notebook"),
+        (_, "vue") => Kind::Embedding(Language::TypeScript, "a Vue file"),
+        (_, "svelte") => Kind::Embedding(Language::TypeScript, "a Svelte file"),
+        (_, "astro") => Kind::Embedding(Language::TypeScript, "an Astro file"),
+        (_, "html" | "htm") => Kind::Embedding(Language::TypeScript, "a script in a page"),
         (_, "yaml" | "yml" | "conf" | "tf" | "tfvars" | "hcl" | "bicep" | "nginx") | ("caddyfile", _) => {
             Kind::Deployment
         }
@@ -80,7 +116,8 @@ pub fn kind(path: &Path) -> Option<Kind> {
             Kind::Deployment
         }
         (_, "cfg" | "toml" | "") if is_named_for_a_proxy(path) => Kind::Deployment,
-        _ => return None,
+        (_, "") => Kind::Source(shebang::language(path)?),
+        _ => Kind::ForeignSource(FOREIGN_SOURCES.iter().find(|(known, _)| *known == extension)?.1),
     })
 }
 
@@ -131,7 +168,14 @@ pub fn scope(top: &Path, file: &Path) -> Scope {
     if is_test { Scope::Test } else { Scope::Source }
 }
 
-fn is_within_product(top: &Path, folder: &Path) -> bool {
+/// Whether a word occurs in some name that [`scope`] takes for a test's.
+pub fn is_test_word(word: &str) -> bool {
+    TEST_FOLDERS.contains(&word)
+        || SIDE_FOLDERS.contains(&word)
+        || ["spec", "mocks", "stories", "conftest"].contains(&word)
+}
+
+pub fn is_within_product(top: &Path, folder: &Path) -> bool {
     let mut above = folder.ancestors().skip(1).take_while(|above| above.starts_with(top));
     above.any(|above| matches!(name_of(above), "src" | "lib")) || is_python_package(parent_of(folder))
 }

@@ -18,6 +18,17 @@ pub struct Dependencies {
 }
 
 impl Project {
+    /// Those of [`Self::dependencies`] that a manifest declares, without what the lockfile says.
+    pub fn declared(&self, package: &Package, wanted: &dyn Fn(&str) -> bool) -> Vec<Dependency> {
+        let declarations = manifest::declarations(&mut self.store.reader(), package);
+        let found = merge(declarations.iter().filter(|declaration| wanted(&declaration.dependency.name)));
+        let with_origin = |Declaration { dependency, role }| Dependency {
+            from_workspace_root: matches!(role, Role::WorkspaceRoot(_)),
+            ..dependency
+        };
+        found.into_iter().map(with_origin).collect()
+    }
+
     /// The dependencies of `package` whose normalised registry name is `wanted`.
     pub fn dependencies(&self, package: &Package, wanted: &dyn Fn(&str) -> bool) -> Dependencies {
         let mut reader = self.store.reader();

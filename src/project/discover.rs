@@ -10,6 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::classify::{self, Kind};
 use super::folders::{Folders, name_of, parent_of};
+use super::git::Indexes;
 use super::package::{Package, SourceFile};
 use super::store::Store;
 use super::walk::{self, Entry, Walker};
@@ -36,11 +37,36 @@ pub struct Project {
     /// Sorted by root, then language.
     pub packages: Vec<Package>,
     pub skipped: Vec<Skipped>,
-    /// Manifests of languages that are not audited, each with the language's name.
-    pub foreign_manifests: Vec<(FilePath, &'static str)>,
+    /// Manifests of languages that are not audited, each with the language's name. All these lists are sorted.
+    pub foreign_manifests: Vec<OtherFile>,
+    pub foreign_sources: Vec<OtherFile>,
+    /// Notebooks, components and pages, each with the language of the code inside it.
+    pub embedding_files: Vec<(OtherFile, Language)>,
+    /// What Git has not checked out, each with the reason.
+    pub absent: Vec<OtherFile>,
+    /// The repositories whose index could not be read.
+    pub damaged_indexes: Vec<Skipped>,
     /// Files that may configure a proxy, a load balancer or a cluster.
     pub deployment_files: Vec<FilePath>,
     pub(super) store: Store,
+    /// Absolute and sorted.
+    pub(super) asked: Vec<PathBuf>,
+    pub(super) excludes: Vec<Gitignore>,
+}
+
+/// A file or folder that belongs to no package.
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct OtherFile {
+    pub path: FilePath,
+    pub scope: Scope,
+    pub what: &'static str,
+}
+
+impl Project {
+    /// The absolute form of a path that a report shows.
+    pub fn absolute(&self, shown: &str) -> PathBuf {
+        self.store.folders.absolute(shown)
+    }
 }
 
 #[derive(Debug)]
@@ -72,7 +98,8 @@ pub fn discover(walk: &Walk) -> Result<Project, Error> {
     asked.dedup();
 
     let threads = (rayon::current_num_threads() / asked.len()).max(1);
-    let walker = Walker { folders: &folders, excludes: &excludes, asked: &asked, threads };
+    let indexes = &Indexes::default();
+    let walker = Walker { folders: &folders, excludes: &excludes, asked: &asked, indexes, threads };
     let listings: Vec<_> = asked.par_iter().map(|path| list_asked(&walker, path)).collect();
     let mut found = Found::default();
     for (top, entries) in asked.iter().zip(listings) {
@@ -84,7 +111,7 @@ pub fn discover(walk: &Walk) -> Result<Project, Error> {
     unread.par_iter_mut().filter(|package| package.partial).for_each(|package| package.complete(&walker));
     let store = Store::new(folders);
     let mut packages: Vec<_> = unread.into_par_iter().map(|package| package.finish(&store)).collect();
-    let walker = Walker { folders: &store.folders, excludes: &excludes, asked: &asked, threads };
+    let walker = Walker { folders: &store.folders, excludes: &excludes, asked: &asked, indexes, threads };
     siblings::link(&mut packages, &store, &walker, &|root, language, with_files| {
         let mut package = UnreadPackage::unrequested(root, language)?;
         if with_files {
@@ -94,19 +121,38 @@ pub fn discover(walk: &Walk) -> Result<Project, Error> {
     });
     packages.sort_by(|a, b| (&a.root, a.language).cmp(&(&b.root, b.language)));
 
-    let mut project =
-        Project { packages, skipped: found.skipped, foreign_manifests: vec![], deployment_files: vec![], store };
+    let mut project = Project {
+        packages,
+        skipped: found.skipped,
+        foreign_manifests: vec![],
+        foreign_sources: vec![],
+        embedding_files: vec![],
+        absent: found.absent,
+        damaged_indexes: found.damaged_indexes,
+        deployment_files: vec![],
+        store,
+        asked: asked.clone(),
+        excludes,
+    };
     project.skipped.sort();
     project.skipped.dedup();
-    for (path, file) in found.files {
+    for (path, FoundFile { kind, scope, .. }) in found.files {
         let path = || project.store.folders.file_path(path);
-        match file.kind {
-            Kind::ForeignManifest(language) => project.foreign_manifests.push((path(), language)),
-            Kind::Deployment if file.scope == Scope::Source => project.deployment_files.push(path()),
+        match kind {
+            Kind::ForeignManifest(what) => project.foreign_manifests.push(OtherFile { path: path(), scope, what }),
+            Kind::ForeignSource(what) => project.foreign_sources.push(OtherFile { path: path(), scope, what }),
+            Kind::Embedding(language, what) => {
+                project.embedding_files.push((OtherFile { path: path(), scope, what }, language));
+            }
+            Kind::Deployment if scope == Scope::Source => project.deployment_files.push(path()),
             _ => {}
         }
     }
-    project.foreign_manifests.sort();
+    for files in [&mut project.foreign_manifests, &mut project.foreign_sources, &mut project.absent] {
+        files.sort();
+        files.dedup();
+    }
+    project.embedding_files.sort();
     project.deployment_files.sort();
     Ok(project)
 }
@@ -143,8 +189,8 @@ fn list_asked(walker: &Walker, path: &Path) -> Vec<Entry> {
     }
     match classify::kind(path) {
         Some(Kind::Derived(language)) => vec![walk::file(path.to_owned(), Kind::Source(language), file_type)],
-        Some(kind) => vec![walk::file(path.to_owned(), kind, file_type)],
-        None => skipped("not a Rust, TypeScript, JavaScript or Python file".to_owned()),
+        Some(kind) if kind.is_audited() => vec![walk::file(path.to_owned(), kind, file_type)],
+        _ => skipped("not a Rust, TypeScript, JavaScript or Python file".to_owned()),
     }
 }
 
@@ -155,6 +201,8 @@ struct Found<'a> {
     /// Links to source files, each with its target.
     links: Vec<(PathBuf, PathBuf, FoundFile<'a>)>,
     walked: FxHashSet<PathBuf>,
+    absent: Vec<OtherFile>,
+    damaged_indexes: Vec<Skipped>,
     skipped: Vec<Skipped>,
 }
 
@@ -181,6 +229,17 @@ impl<'a> Found<'a> {
                     let scope = classify::scope(top, &path);
                     self.links.push((path, target, FoundFile { kind, scope, top }));
                 }
+                Entry::Absent(path, what) => {
+                    // It may be a folder, whose name counts as it would for a file inside it.
+                    let scope = classify::scope(top, &path).max(classify::scope(top, &path.join("file")));
+                    // One missing folder stands for all that is in it.
+                    let missing = path.ancestors().take_while(|above| !above.exists()).last().unwrap_or(&path);
+                    self.absent.push(OtherFile { path: folders.file_path(missing.to_owned()), scope, what });
+                }
+                Entry::DamagedIndex(path, reason) => {
+                    self.damaged_indexes.push(Skipped { path: folders.show(&path), reason });
+                }
+                Entry::Repository(_) => {}
                 Entry::Skipped(path, reason) => self.skipped.push(Skipped { path: folders.show(&path), reason }),
             }
         }
@@ -200,11 +259,27 @@ impl<'a> Found<'a> {
     fn group(&self, folders: &Folders) -> Vec<UnreadPackage<'a>> {
         let mut manifests = FxHashMap::<(&Path, Language), Vec<PathBuf>>::default();
         let mut by_folder = FxHashMap::<(&Path, Language), Vec<(&PathBuf, &FoundFile)>>::default();
+        let mut with_source = FxHashSet::default();
+        for (path, file) in &self.files {
+            if let Kind::Source(language) = file.kind {
+                for folder in path.ancestors().skip(1) {
+                    if !with_source.insert((folder, language)) {
+                        break;
+                    }
+                }
+            }
+        }
         for (path, file) in &self.files {
             if let Some((root, language)) = manifest::governs(path, file.kind) {
                 manifests.entry((root, language)).or_default().push(path.clone());
-                // A manifest that was named by itself stands for its package.
-                if path == file.top {
+                // A manifest that was named by itself stands for its package. So does one with no source under it,
+                // whose code may lie in `dist/`.
+                let is_alone = || {
+                    file.scope == Scope::Source
+                        && !name_of(path).ends_with(".txt")
+                        && !with_source.contains(&(root, language))
+                };
+                if path == file.top || is_alone() {
                     by_folder.entry((root, language)).or_default().push((path, file));
                     continue;
                 }
@@ -313,12 +388,15 @@ impl<'a> UnreadPackage<'a> {
             language: self.language,
             name: name_of(&self.root).to_owned(),
             repository: store.folders.repository(&self.root).unwrap_or(top).to_owned(),
+            scope: classify::scope(top, &self.root.join("manifest")),
             root: store.folders.file_path(self.root),
             files: self.files,
             manifests: self.manifests.into_iter().map(|path| store.folders.file_path(path)).collect(),
             manifest_requested: self.manifest_requested,
             import_name: None,
             entry: vec![],
+            entry_points: vec![],
+            shipped: vec![],
             aliases: vec![],
             exports: vec![],
             siblings: vec![],

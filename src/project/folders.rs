@@ -23,6 +23,10 @@ impl Folders {
         FilePath { shown: self.show(&absolute), absolute }
     }
 
+    pub fn absolute(&self, shown: &str) -> PathBuf {
+        join(&self.working, shown)
+    }
+
     pub fn show(&self, absolute: &Path) -> String {
         let mut climb = String::new();
         for base in self.working.ancestors() {

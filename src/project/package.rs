@@ -21,6 +21,8 @@ pub struct Package {
     pub root: FilePath,
     /// The Git root above the package, or else the top of the audited tree.
     pub repository: PathBuf,
+    /// That of its root. A package under `examples/` is an example, whatever its entry points.
+    pub scope: Scope,
     /// Sorted by path.
     pub files: Vec<SourceFile>,
     /// The most authoritative first. Empty for files that have no manifest.
@@ -31,6 +33,10 @@ pub struct Package {
     pub import_name: Option<String>,
     /// Absolute paths of the files that such an import may load, the likeliest first. They need not exist.
     pub entry: Vec<PathBuf>,
+    /// Absolute paths of the files that its manifests and launch files name as what it runs or offers.
+    pub entry_points: Vec<PathBuf>,
+    /// The files and folders that `files` in its `package.json` lists.
+    pub shipped: Vec<PathBuf>,
     /// Import prefixes, longest first, and the absolute paths that they stand for: `"@/*": ["src/*"]` gives `@/` and
     /// `src`. A prefix without a wildcard names one module, and `baseUrl` has the empty prefix.
     pub aliases: Vec<(String, PathBuf)>,

@@ -40,10 +40,19 @@ pub fn read(file: &FilePath) -> Result<String, Unread> {
 
 /// The text of a manifest, a lockfile or any other file that is not source code.
 pub fn read_text(file: &FilePath) -> Result<String, String> {
-    match size(&file.absolute)? {
-        size @ ..=MAX_TEXT_BYTES => decode(&file.absolute, size),
+    read_text_at(&file.absolute)
+}
+
+pub(super) fn read_text_at(path: &Path) -> Result<String, String> {
+    match size(path)? {
+        size @ ..=MAX_TEXT_BYTES => decode(path, size),
         size => Err(over_limit(size, MAX_TEXT_BYTES)),
     }
+}
+
+pub(super) fn read_bytes(path: &Path) -> Result<Vec<u8>, String> {
+    size(path)?;
+    std::fs::read(path).map_err(unreadable)
 }
 
 /// Whether one of `texts` occurs near the start of a file.

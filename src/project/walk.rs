@@ -1,14 +1,22 @@
 //! Lists the files under one folder, and names whatever could not be listed.
 
+use std::collections::BTreeSet;
+use std::ffi::OsStr;
 use std::fs::FileType;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc;
 
 use ignore::gitignore::Gitignore;
 use ignore::{DirEntry, WalkBuilder, WalkState};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::classify::{self, Kind};
-use super::folders::Folders;
+use super::folders::{self, Folders, name_of, parent_of};
+use super::git::{self, Indexes};
+
+const NO_SUBMODULE: &str =
+    "it is a submodule that is not checked out; run `git submodule update --init`, or exclude it";
+const SPARSE: &str = "the sparse checkout leaves it out; widen the checkout, or exclude it";
 
 pub enum Entry {
     Folder(PathBuf),
@@ -20,6 +28,11 @@ pub enum Entry {
         target: PathBuf,
     },
     Skipped(PathBuf, String),
+    /// The top of a repository, or a folder with a `.gitmodules`.
+    Repository(PathBuf),
+    /// What Git knows of and has not checked out, with the reason.
+    Absent(PathBuf, &'static str),
+    DamagedIndex(PathBuf, String),
 }
 
 pub struct Walker<'a> {
@@ -27,18 +40,86 @@ pub struct Walker<'a> {
     pub excludes: &'a [Gitignore],
     /// Every path that was asked for.
     pub asked: &'a [PathBuf],
+    pub indexes: &'a Indexes,
     pub threads: usize,
 }
 
 impl Walker<'_> {
     /// Lists `top`, in no particular order, leaving out the folders for which `prune` holds.
     pub fn list(&self, top: &Path, prune: &(dyn Fn(&Path) -> bool + Sync)) -> Vec<Entry> {
-        let entries = self.list_with(top, true, prune);
-        if entries.iter().any(|entry| matches!(entry, Entry::File(..))) {
-            return entries;
+        let mut entries = self.list_with(top, true, prune);
+        if !entries.iter().any(|entry| matches!(entry, Entry::File(..))) {
+            // A `.gitignore` further up may hide the whole folder, as `downloads/**` does, but it was asked for.
+            entries = self.list_with(top, false, prune);
         }
-        // A `.gitignore` further up may hide the whole folder, as `downloads/**` does, but it was asked for.
-        self.list_with(top, false, prune)
+        let mut repositories: BTreeSet<_> = self.folders.repository(top).into_iter().collect();
+        let mut listed = FxHashSet::default();
+        for entry in &entries {
+            match entry {
+                Entry::Repository(path) => _ = repositories.insert(path),
+                Entry::File(path, _) | Entry::Link { path, .. } | Entry::Skipped(path, _) => {
+                    listed.insert(path.as_os_str());
+                }
+                _ => {}
+            }
+        }
+        let of_git = |repository| self.known_to_git(repository, top, &listed, prune);
+        let more: Vec<_> = repositories.into_iter().flat_map(of_git).collect();
+        entries.extend(more);
+        entries
+    }
+
+    /// The tracked files under `top` that a `.gitignore` hid from the walk, and those that are not checked out.
+    fn known_to_git(
+        &self,
+        repository: &Path,
+        top: &Path,
+        listed: &FxHashSet<&OsStr>,
+        prune: &dyn Fn(&Path) -> bool,
+    ) -> Vec<Entry> {
+        let mut pruned = FxHashMap::<PathBuf, bool>::default();
+        let mut is_left_out = |path: &Path, is_folder: bool| {
+            let mut folders = path.ancestors().skip(usize::from(!is_folder)).take_while(|&folder| folder != top);
+            let is_pruned = |folder: &Path| classify::is_pruned(folder, parent_of(folder) == top) || prune(folder);
+            !path.starts_with(top)
+                || self.is_excluded(path, is_folder)
+                || folders.any(|folder| *pruned.entry(folder.to_owned()).or_insert_with(|| is_pruned(folder)))
+        };
+        let (mut entries, mut submodules) = (Vec::new(), git::submodules(repository));
+        let index = self.indexes.of(repository);
+        let tracked = index.as_deref().unwrap_or_else(|cause| {
+            let reason = format!("Git's index {cause}, so tracked files that a .gitignore matches were not found");
+            entries.push(Entry::DamagedIndex(repository.join(".git"), reason));
+            &[]
+        });
+        for entry in git::below(tracked, repository, top) {
+            let (path, is_folder) = (folders::join(repository, &entry.path), entry.path.ends_with('/'));
+            if entry.is_submodule {
+                submodules.push(path);
+                continue;
+            }
+            if listed.contains(path.as_os_str()) {
+                continue;
+            }
+            let kind = classify::kind(&path);
+            if kind.is_none() && !is_folder || is_left_out(&path, is_folder) {
+                continue;
+            }
+            let is_code = !matches!(kind, Some(Kind::Deployment | Kind::Derived(_)));
+            match (path.symlink_metadata(), kind) {
+                (Ok(found), _) if found.is_symlink() => entries.extend(self.link(path.clone(), path.is_dir())),
+                (Ok(found), Some(kind)) => entries.push(file(path, kind, found.file_type())),
+                (Err(_), _) if entry.skips_worktree && is_code => entries.push(Entry::Absent(path, SPARSE)),
+                _ => {}
+            }
+        }
+        for folder in submodules.into_iter().filter(|folder| !is_left_out(folder, true)) {
+            let mut content = folder.read_dir().into_iter().flatten().flatten();
+            if content.all(|entry| entry.file_name() == ".git") {
+                entries.push(Entry::Absent(folder, NO_SUBMODULE));
+            }
+        }
+        entries
     }
 
     fn list_with(&self, top: &Path, parents: bool, prune: &(dyn Fn(&Path) -> bool + Sync)) -> Vec<Entry> {
@@ -76,6 +157,9 @@ impl Walker<'_> {
         if depth == 0 {
             return Some(Entry::Folder(path));
         }
+        if matches!(name_of(&path), ".git" | ".gitmodules") {
+            return Some(Entry::Repository(parent_of(&path).to_owned()));
+        }
         let is_folder = file_type.is_dir() || file_type.is_symlink() && path.is_dir();
         if self.is_excluded(&path, is_folder) || is_folder && (classify::is_pruned(&path, depth == 1) || prune(&path)) {
             return None;
@@ -92,7 +176,7 @@ impl Walker<'_> {
 
     /// Links to folders are not followed: one can lead anywhere, and a few can multiply a tree without end.
     fn link(&self, path: PathBuf, is_folder: bool) -> Option<Entry> {
-        let kind = classify::kind(&path);
+        let kind = classify::kind(&path).filter(|kind| kind.is_audited());
         let target = match path.canonicalize() {
             Ok(target) => target,
             Err(_) if kind.is_none() && path.extension().is_some() => return None,
@@ -123,6 +207,9 @@ impl Walker<'_> {
 }
 
 pub fn file(path: PathBuf, kind: Kind, file_type: FileType) -> Entry {
+    if !kind.is_audited() {
+        return Entry::File(path, kind);
+    }
     if !file_type.is_file() {
         return Entry::Skipped(path, super::read::NOT_A_FILE.to_owned());
     }

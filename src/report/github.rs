@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::repository::Repository;
 use super::{Look, concise, escape, phrases};
 use crate::catalog::Catalog;
-use crate::model::{Audit, Finding, Severity};
+use crate::model::{Audit, Finding, Gap, Severity};
 
 // The runner drops what exceeds these.
 const MAX_PER_LEVEL: usize = 10;
@@ -28,7 +28,11 @@ pub fn render(audit: &Audit, catalog: &Catalog, look: Look) -> String {
         }
         left_over.extend(cut);
     }
-    let mut log = String::new();
+    // Gaps take the room that the findings leave among the warnings.
+    let warnings = findings.iter().filter(|finding| level(finding.severity) == "warning").count();
+    let (shown, cut) = audit.gaps.split_at(audit.gaps.len().min(MAX_PER_LEVEL.saturating_sub(warnings)));
+    annotations.extend(shown.iter().map(|gap| gap_annotation(gap, &repository)));
+    let mut log: String = cut.iter().map(concise::gap_line).collect();
     if !left_over.is_empty() {
         let (all, cut) = (findings.len(), left_over.len());
         log += &format!(
@@ -85,6 +89,15 @@ fn annotation(finding: &Finding, message: &str, catalog: &Catalog, repository: &
         place.end_line,
         escape::workflow_property(&title),
         escape::workflow_message(message),
+    )
+}
+
+fn gap_annotation(gap: &Gap, repository: &Repository) -> String {
+    format!(
+        "::warning file={},title={}::{}\n",
+        escape::workflow_property(&repository.path_of_gap(gap)),
+        phrases::GAP_TITLE,
+        escape::workflow_message(&escape::line(&format!("{}: {}", gap.path, gap.reason))),
     )
 }
 

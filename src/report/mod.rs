@@ -52,7 +52,7 @@ pub enum InventoryFormat {
     Markdown,
     /// Rows, totals and stored state, for programs
     Json,
-    /// The package rows alone, for a spreadsheet
+    /// The package rows and the gaps, for a spreadsheet
     Csv,
     /// One page with filters, which works offline
     Html,

@@ -1,13 +1,17 @@
 //! Wording that several formats share. Code stands in backticks, and nothing is escaped yet.
 
+use std::collections::BTreeSet;
+
 use crate::catalog::Catalog;
 use crate::model::{
-    Audit, Confidence, Era, Finding, PackageReport, Place, Role, SdkUse, Severity, StateKind, StoredState, TARGET,
+    Audit, Confidence, Era, Finding, Gap, GapKind, PackageReport, Place, Role, SdkUse, Severity, StateKind,
+    StoredState, TARGET,
 };
 use crate::project::{Language, Scope, Skipped};
 
 pub const FOLDED: &str = "No findings. Audit one of these alone to see its checklist, with the manual items.";
 pub const ELSEWHERE: &str = "Outside the MCP packages";
+pub const GAP_TITLE: &str = "A gap in the MCP migration audit";
 pub const NO_SDK: &str = "hand-written";
 pub const STATE_LEGEND: &str =
     "Transport state goes away with the sessions. Application data needs another key: the caller, or a handle.";
@@ -119,11 +123,16 @@ pub fn needs_fix(severity: Severity) -> bool {
     severity != Severity::Compat
 }
 
-/// What the audit did not cover, as (label, file and reason).
-pub fn gaps(audit: &Audit) -> impl Iterator<Item = (&'static str, &Skipped)> {
-    [("skipped", &audit.skipped), ("not audited", &audit.not_audited), ("warning", &audit.warnings)]
-        .into_iter()
-        .flat_map(|(label, gaps)| gaps.iter().map(move |gap| (label, gap)))
+/// The gaps and then the other warnings, as (label, file and reason).
+pub fn gaps(audit: &Audit) -> impl Iterator<Item = (&'static str, Skipped)> {
+    let label = |gap: &Gap| match gap.kind {
+        GapKind::Skipped => "skipped",
+        GapKind::OtherLanguage => "not audited",
+        _ => "gap",
+    };
+    let gaps: BTreeSet<_> = audit.gaps.iter().map(Gap::entry).collect();
+    let warnings = audit.warnings.iter().filter(move |warning| !gaps.contains(warning));
+    audit.gaps.iter().map(move |gap| (label(gap), gap.entry())).chain(warnings.map(|it| ("warning", it.clone())))
 }
 
 pub fn totals(audit: &Audit) -> String {
@@ -135,6 +144,7 @@ pub fn totals(audit: &Audit) -> String {
         .collect();
     let packages = count(audit.packages.len(), "MCP package");
     let mut text = match (by_severity.is_empty(), audit.packages.is_empty()) {
+        (true, true) if !audit.gaps.is_empty() => "No MCP code was audited, but a gap may hide some".to_owned(),
         (true, true) => "No MCP code found".to_owned(),
         (true, false) => format!("No findings in {packages}"),
         (false, _) => format!("{} in {packages}", by_severity.join(", ")),
@@ -161,6 +171,9 @@ pub fn totals(audit: &Audit) -> String {
     }
     if !audit.not_audited.is_empty() {
         text += &format!(", {} not audited", count(audit.not_audited.len(), "package"));
+    }
+    if !audit.gaps.is_empty() {
+        text += &format!("; {}", count(audit.gaps.len(), "gap"));
     }
     text + "."
 }

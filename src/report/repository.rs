@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::model::{Audit, Place};
+use crate::model::{Audit, Gap, Place};
 
 pub struct Repository {
     pub root: PathBuf,
@@ -20,11 +20,24 @@ impl Repository {
         Self { root: if top.starts_with(&here) { here } else { top } }
     }
 
-    /// A file outside the repository keeps the path that other reports show.
     pub fn path(&self, place: &Place) -> String {
-        match resolved(&place.file).strip_prefix(&self.root) {
-            Ok(relative) => relative.iter().map(|name| name.to_string_lossy()).collect::<Vec<_>>().join("/"),
-            Err(_) => place.path.clone(),
+        self.below_root(&resolved(&place.file), &place.path)
+    }
+
+    pub fn path_of_gap(&self, gap: &Gap) -> String {
+        // What is not checked out does not exist, but the folder around it does.
+        let path = Path::new(".").join(&gap.path);
+        let in_folder = path.parent().zip(path.file_name()).map(|(folder, name)| resolved(folder).join(name));
+        self.below_root(&in_folder.unwrap_or_else(|| resolved(&path)), &gap.path)
+    }
+
+    /// A file outside the repository keeps the path that other reports show, and so does the root itself.
+    fn below_root(&self, file: &Path, shown: &str) -> String {
+        match file.strip_prefix(&self.root) {
+            Ok(relative) if file != self.root => {
+                relative.iter().map(|name| name.to_string_lossy()).collect::<Vec<_>>().join("/")
+            }
+            _ => shown.to_owned(),
         }
     }
 }

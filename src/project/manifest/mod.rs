@@ -2,6 +2,7 @@
 
 mod cargo;
 mod declaration;
+mod entry_points;
 pub mod local;
 mod npm;
 mod pep508;
@@ -71,6 +72,7 @@ pub fn describe(store: &Store, package: &mut Package) {
         Language::Python => python::describe(reader, package),
         Language::Rust => cargo::describe(reader, package),
     }
+    package.entry_points = entry_points::find(reader, package);
 }
 
 pub fn declarations(reader: &mut Reader, package: &Package) -> Vec<Declaration> {

@@ -20,6 +20,9 @@ pub fn describe(reader: &mut Reader, package: &mut Package) {
         package.name = name.to_owned();
         package.import_name = Some(name.to_owned());
     }
+    let shipped = root["files"].texts().filter(|pattern| !pattern.starts_with('!'));
+    let folders = shipped.filter_map(|pattern| pattern.split('*').next()).filter(|start| !start.is_empty());
+    package.shipped = folders.map(|path| join(&package.root.absolute, path.trim_start_matches('/'))).collect();
     let mut entries = vec![];
     for node in [&root["source"], root["exports"].get(".").unwrap_or(&root["exports"]), &root["module"], &root["main"]]
     {

@@ -3,7 +3,7 @@
 use csv::{QuoteStyle, WriterBuilder};
 
 use super::{Inventory, Row};
-use crate::model::Role;
+use crate::model::{Gap, Role};
 use crate::report::escape;
 
 type Column = (&'static str, fn(&Row) -> String);
@@ -29,7 +29,12 @@ const COLUMNS: &[Column] = &[
     ("advice", |row| row.sites.advice.to_string()),
     ("state_containers", |row| row.state.len().to_string()),
     ("first_step", |row| row.first_step.into()),
+    ("gaps", |row| row.package.gaps.iter().map(described).collect::<Vec<_>>().join(" | ")),
 ];
+
+fn described(gap: &Gap) -> String {
+    format!("{}: {}", gap.path, gap.reason)
+}
 
 pub fn render(inventory: &Inventory) -> String {
     write(inventory).expect("rows of one length are written to memory")
@@ -41,6 +46,15 @@ fn write(inventory: &Inventory) -> csv::Result<String> {
     writer.write_record(COLUMNS.iter().map(|(name, _)| name))?;
     for row in &inventory.rows {
         writer.write_record(COLUMNS.iter().map(|(_, cell)| escape::spreadsheet_cell(&cell(row))))?;
+    }
+    // A gap that concerns no MCP package has a row of its own, without a name.
+    for gap in inventory.gaps.iter().filter(|gap| inventory.rows.iter().all(|row| !row.package.gaps.contains(gap))) {
+        let cell = |name| match name {
+            "path" => gap.path.clone(),
+            "gaps" => described(gap),
+            _ => String::new(),
+        };
+        writer.write_record(COLUMNS.iter().map(|(name, _)| escape::spreadsheet_cell(&cell(*name))))?;
     }
     writer.flush()?;
     Ok(String::from_utf8_lossy(writer.get_ref()).into_owned())

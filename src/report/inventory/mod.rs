@@ -10,7 +10,9 @@ use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use super::{groups, phrases};
-use crate::model::{Audit, Era, Finding, Item, PackageReport, Role, SdkUse, Severity, Status, StoredState, Transport};
+use crate::model::{
+    Audit, Era, Finding, Gap, Item, PackageReport, Role, SdkUse, Severity, Status, StoredState, Transport,
+};
 use crate::project::{Language, Skipped};
 
 pub const STEPS: usize = 6;
@@ -22,6 +24,7 @@ pub struct Inventory<'a> {
     #[serde(rename = "packages")]
     pub rows: Vec<Row<'a>>,
     pub totals: Totals,
+    gaps: &'a [Gap],
     skipped: &'a [Skipped],
     not_audited: &'a [Skipped],
     warnings: &'a [Skipped],
@@ -92,8 +95,8 @@ impl<'a> Inventory<'a> {
         };
         let mut rows: Vec<_> = audit.packages.iter().map(row).collect();
         rows.sort_by_key(|row| Reverse(row.sites));
-        let Audit { files_read, skipped, not_audited, warnings, .. } = audit;
-        Self { files_read: *files_read, rows, totals: Totals::of(audit), skipped, not_audited, warnings }
+        let Audit { files_read, gaps, skipped, not_audited, warnings, .. } = audit;
+        Self { files_read: *files_read, rows, totals: Totals::of(audit), gaps, skipped, not_audited, warnings }
     }
 
     /// How many packages wait on a step.

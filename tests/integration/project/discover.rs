@@ -149,7 +149,7 @@ fn other_languages_and_deployment_files_are_listed() {
         empty_files("go.mod a/A.csproj nginx.conf k8s/a.yaml traefik.toml ruff.toml pnpm-lock.yaml tests/b.yaml");
     let project = sample.discover(&[""]);
     let foreign: Vec<_> =
-        project.foreign_manifests.iter().map(|(file, name)| (sample.relative(&file.shown), *name)).collect();
+        project.foreign_manifests.iter().map(|file| (sample.relative(&file.path.shown), file.what)).collect();
     assert_eq!(foreign, [("a/A.csproj", "C#"), ("go.mod", "Go")]);
     let deployment: Vec<_> = project.deployment_files.iter().map(|file| sample.relative(&file.shown)).collect();
     assert_eq!(deployment, ["k8s/a.yaml", "nginx.conf", "traefik.toml"]);

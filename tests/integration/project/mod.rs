@@ -2,5 +2,8 @@
 
 mod dependency;
 mod discover;
+mod gaps;
+mod git;
+mod reach;
 mod read;
 pub mod sample;

@@ -1,0 +1,56 @@
+//! MCP code inside notebooks, components and pages, which are not parsed.
+
+use rayon::prelude::*;
+use serde_json::Value;
+
+use super::libraries;
+use crate::load::names::McpNames;
+use crate::load::subject::Sign;
+use crate::load::workspace::Workspace;
+use crate::model::{Gap, GapKind, Language};
+use crate::project::{self, OtherFile};
+use crate::syntax;
+
+pub fn embedded_code(workspace: &Workspace, names: &McpNames) -> Vec<Gap> {
+    let files = workspace.project.embedding_files.par_iter().filter(|(file, _)| workspace.includes(file.scope));
+    let gap = |(file, language): &(OtherFile, Language)| {
+        let reason = match project::read_text(&file.path) {
+            Ok(text) if !has_mcp_code(workspace, names, file, *language, &code_in(&text, *language)) => return None,
+            Ok(_) => format!("it has MCP code, but {} is not read; move that code to a module", file.what),
+            Err(reason) => reason,
+        };
+        Some(Gap::new(GapKind::EmbeddedCode, &file.path.shown, reason))
+    };
+    files.filter_map(gap).collect()
+}
+
+fn has_mcp_code(workspace: &Workspace, names: &McpNames, file: &OtherFile, language: Language, code: &str) -> bool {
+    let package = workspace.package_around(language, &file.path.absolute);
+    match workspace.subject.keywords(language).find(code) {
+        Some(Sign::Sure) => true,
+        // A component may be handed a client, and import nothing.
+        Some(Sign::Likely) if package.is_some_and(|it| !workspace.dependencies(it).found.is_empty()) => true,
+        _ if !names.may_occur_in(code) => false,
+        _ => {
+            let imports = syntax::skim_imports(language, code);
+            imports.lines().any(|import| libraries::imported(workspace, names, language, import).is_some())
+        }
+    }
+}
+
+/// The code cells of a notebook, or the scripts of a component or page. Prose about MCP is no gap.
+fn code_in(text: &str, language: Language) -> String {
+    if language == Language::Python {
+        let notebook: Value = serde_json::from_str(text).unwrap_or_default();
+        let Some(cells) = notebook["cells"].as_array() else { return text.to_owned() };
+        let mut code = String::new();
+        for source in cells.iter().filter(|cell| cell["cell_type"] == "code").map(|cell| &cell["source"]) {
+            let lines = source.as_array().map_or(std::slice::from_ref(source), Vec::as_slice);
+            code.extend(lines.iter().filter_map(Value::as_str).chain(["\n"]));
+        }
+        return code;
+    }
+    let front_matter = text.trim_start().strip_prefix("---").and_then(|rest| rest.split("\n---").next());
+    let scripts = text.split("<script").skip(1).filter_map(|rest| rest.split("</script").next());
+    front_matter.into_iter().chain(scripts).collect::<Vec<_>>().join("\n")
+}

@@ -1,0 +1,110 @@
+//! Libraries that are plainly about MCP, and that no model knows.
+
+use std::collections::BTreeMap;
+
+use crate::load::imports::{Imports, Target};
+use crate::load::names::McpNames;
+use crate::load::scan::Scan;
+use crate::load::workspace::Workspace;
+use crate::model::{Gap, GapKind, Language};
+use crate::project::{Dependency, Package, Source};
+use crate::syntax;
+
+/// One gap for each library, at the first file that imports it or else at its manifest.
+pub fn unknown_libraries(workspace: &Workspace, names: &McpNames, scan: &Scan) -> Vec<Gap> {
+    let (package, language) = (scan.package, scan.package.language);
+    let imports = Imports::new(workspace, package, &workspace.dependencies(package).found);
+    let mut places = BTreeMap::new();
+    for scanned in &scan.files {
+        for specifier in scanned.specifiers().filter(|specifier| names.may_occur_in(specifier)) {
+            if let Some(library) = imported(workspace, names, language, specifier)
+                && !places.contains_key(library)
+                && matches!(imports.target(package, scanned.file, specifier), Target::Foreign)
+                && is_installed(workspace, package, specifier)
+            {
+                places.insert(library.to_owned(), scanned.file.path.shown.clone());
+            }
+        }
+    }
+    // An import and its dependency may have different names, as `mcp_server` and `django-mcp-server` have.
+    if places.is_empty() {
+        let is_unknown = |name: &str| is_unknown(workspace, names, language, name);
+        for dependency in workspace.project.declared(package, &is_unknown) {
+            if let Some(location) = dependency.location.as_ref().filter(|_| is_linked(&dependency, names)) {
+                places.insert(dependency.name.clone(), location.file.shown.clone());
+            }
+        }
+    }
+    let gap = |(library, path): (String, String)| {
+        let reason = format!(
+            "it uses `{library}`, an MCP library that the audit does not know; check that its version speaks \
+            2026-07-28, and review its uses"
+        );
+        Gap::new(GapKind::UnknownLibrary, &path, reason)
+    };
+    places.into_iter().map(gap).collect()
+}
+
+fn is_unknown(workspace: &Workspace, names: &McpNames, language: Language, name: &str) -> bool {
+    names.is_about_mcp(name)
+        && !names.is_companion(name)
+        && !workspace.subject.is_sdk(language, name)
+        && !workspace.is_own_name(language, name)
+}
+
+/// Whether a dependency is run as a library, although no import of it was seen. Rust needs none, and Cargo cannot
+/// depend on a program.
+fn is_linked(dependency: &Dependency, names: &McpNames) -> bool {
+    let is_shipped = !dependency.dev && !dependency.from_workspace_root && dependency.source != Source::Path;
+    is_shipped && (dependency.language == Language::Rust || names.names_a_library(&dependency.name))
+}
+
+/// `@harbour/kit` for `npm:@harbour/kit@3/mcp`, and `harbour` for `harbour.kit`.
+fn top_name(language: Language, specifier: &str) -> &str {
+    if language == Language::Python {
+        return specifier.split('.').next().unwrap_or_default();
+    }
+    let specifier = ["npm:", "jsr:"].iter().find_map(|prefix| specifier.strip_prefix(prefix)).unwrap_or(specifier);
+    if specifier.contains("://") {
+        return specifier;
+    }
+    let scope = if specifier.starts_with('@') { specifier.find('/').map_or(1, |at| at + 1) } else { 0 };
+    &specifier[..specifier[scope..].find(['/', '@']).map_or(specifier.len(), |at| scope + at)]
+}
+
+/// An npm import that no manifest declares is an alias of a bundler, or text in a template.
+fn is_installed(workspace: &Workspace, package: &Package, specifier: &str) -> bool {
+    let top = top_name(package.language, specifier);
+    package.language != Language::TypeScript
+        || package.manifests.is_empty()
+        || specifier.contains(':')
+        || !workspace.project.declared(package, &|name| name == top).is_empty()
+}
+
+/// The unknown MCP library that an import names: `mcp_kit` for `mcp_kit.Host`, and `harbour.tools.mcp` for
+/// `harbour.tools.mcp.Host`.
+pub fn imported<'s>(
+    workspace: &Workspace,
+    names: &McpNames,
+    language: Language,
+    specifier: &'s str,
+) -> Option<&'s str> {
+    let top = top_name(language, specifier);
+    if syntax::is_relative_import(specifier) || specifier.starts_with(['$', '/']) || !names.is_about_mcp(specifier) {
+        return None;
+    }
+    if names.is_companion(specifier) || names.is_companion(top) || workspace.is_own_name(language, top) {
+        return None;
+    }
+    if names.is_about_mcp(top) {
+        return (!workspace.subject.is_sdk(language, top)).then_some(top);
+    }
+    if language != Language::Python {
+        return Some(specifier);
+    }
+    // The types of a model provider's API name the servers that the provider calls.
+    let mut parts = specifier.split('.').take_while(|&part| part != "types");
+    let part = parts.find(|part| names.is_about_mcp(part))?;
+    let is_class = part.starts_with(char::is_uppercase);
+    (!is_class || names.names_a_peer(part)).then_some(&specifier[..specifier.find(part)? + part.len()])
+}
