@@ -184,7 +184,7 @@ fn report<'a>(
     let Analysis { member, package, sdks, verdict, .. } = *analysis;
     let catalog = analysis.context.catalog;
     let evidence = |spec: &ItemSpec| {
-        let hits = spec.evidence.iter().flat_map(|&fact| analysis.own_hits(fact));
+        let hits = spec.leads.iter().chain(spec.evidence.iter()).flat_map(|&fact| analysis.own_hits(fact));
         let shown = hits.map(|hit| writer.related(hit.node, Relation::Evidence, &writer.message(hit, "`{name}`")));
         let in_siblings = imported.get(&spec.id).into_iter().flatten().cloned();
         shown.chain(in_siblings).chain(deployment::in_tests(package, &spec.test_words)).take(MAX_EVIDENCE).collect()
