@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Installs the pinned SDKs and runs both proofs: the audit's eras, and the suggested code.
+"""Installs the pinned SDKs and runs the proofs: the audit's eras, and the suggested code, compiled and run.
 
 Exits with 1 if a proof fails, and with 2 if one could not be made.
 """
@@ -8,6 +8,7 @@ import argparse
 import sys
 
 import examples
+import recipes
 import verdicts
 
 
@@ -21,7 +22,11 @@ def main() -> int:
     if status == 2:
         return status
     print("\nSuggestions, against the real SDKs:", flush=True)
-    return max(status, examples.main([]))
+    status = max(status, examples.main([]))
+    if status == 2:
+        return status
+    print("\nSuggestions, pasted in and run in both eras:", flush=True)
+    return max(status, recipes.main(["--bin", arguments.bin]))
 
 
 if __name__ == "__main__":

@@ -55,7 +55,7 @@ _RMCP_FEATURES = [
 
 # No one legacy release has both HTTP+SSE (gone in 0.11) and the first tasks API (new in 0.13).
 RMCP = {
-    "modern": ("3.16.0", _RMCP_FEATURES),
+    "modern": ("3.16.0", [*_RMCP_FEATURES, "request-state"]),
     "legacy": ("0.10.0", [*_RMCP_FEATURES, "transport-sse-client-reqwest", "transport-sse-server"]),
     "legacy-tasks": ("2.2.0", ["client"]),
 }
@@ -95,6 +95,14 @@ def require(command: Sequence[str | Path], cwd: Path) -> None:
     if done.returncode != 0:
         words = " ".join(map(str, command))
         raise SetupError(f"`{words}` failed in {cwd}:\n{done.stdout}{done.stderr}")
+
+
+def audit_program(name: str) -> Path:
+    """The absolute path of the mcp-migration-audit that `--bin` names."""
+    program = shutil.which(name)
+    if program is None:
+        raise SetupError(f"{name} is not a program; build it with `cargo build`")
+    return Path(program).absolute()
 
 
 def node_project() -> Path:

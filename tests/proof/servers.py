@@ -6,7 +6,7 @@ import shutil
 import signal
 import socket
 import subprocess
-import tempfile
+import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -63,6 +63,19 @@ BUILDERS: dict[str, Callable[[str, str], Server]] = {
 }
 
 
+def peer_scripts() -> Path:
+    """A copy of `peers/` inside the npm project, where Node finds the pinned packages."""
+    directory = sdks.node_project() / "peers"
+    _copy(Path(__file__).resolve().parent / "peers", directory)
+    return directory
+
+
+def stop_on_signals() -> None:
+    """Unwinds as on Ctrl-C, so that the servers are stopped."""
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, lambda received, _: sys.exit(128 + received))
+
+
 @contextlib.contextmanager
 def started(
     command: Command, cwd: Path, stdout: IO[str], stderr: IO[str], **variables: str
@@ -87,19 +100,16 @@ def started(
 
 
 @contextlib.contextmanager
-def listening(server: Server) -> Iterator[str]:
+def listening(command: Callable[[int], Command], cwd: Path, log: IO[str]) -> Iterator[str]:
     """Serves on a free loopback port, and yields the URL of the endpoint."""
     with socket.create_server((HOST, 0)) as reservation:
         port = reservation.getsockname()[1]
-    with (
-        tempfile.TemporaryFile("w+", errors="replace") as log,
-        started(server.http(port), server.directory, log, log, PORT=str(port)) as process,
-    ):
+    with started(command(port), cwd, log, log, PORT=str(port)) as process:
         deadline = time.monotonic() + START_SECONDS
         while not _accepts(port):
             if process.poll() is not None or time.monotonic() > deadline:
                 log.seek(0)
-                raise sdks.SetupError(f"{server.directory.name} did not listen on port {port}:\n{log.read()}")
+                raise sdks.SetupError(f"{cwd.name} did not listen on port {port}:\n{log.read()}")
             time.sleep(0.05)
         yield f"http://{HOST}:{port}/mcp"
 

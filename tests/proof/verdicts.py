@@ -6,8 +6,6 @@ Exits with 1 if a prediction is wrong, and with 2 if the check itself could not 
 
 import argparse
 import json
-import shutil
-import signal
 import subprocess
 import sys
 import tempfile
@@ -19,7 +17,6 @@ from pathlib import Path
 import sdks
 import servers
 
-CLIENT = Path(__file__).resolve().parent / "clients" / "connect.mjs"
 CLIENT_ERAS = ("legacy", "modern")
 CLIENT_SECONDS = 90
 
@@ -69,10 +66,12 @@ def attempt(script: Path, era: str, target: servers.Command, cwd: Path) -> Attem
 
 def meet(server: servers.Server) -> Iterator[tuple[str, list[Attempt]]]:
     """The attempts of both clients, for each transport."""
-    # Inside the npm project, where Node finds the pinned packages.
-    script = Path(shutil.copy(CLIENT, sdks.node_project()))
+    script = servers.peer_scripts() / "connect.mjs"
     yield "stdio", [attempt(script, era, server.stdio, server.directory) for era in CLIENT_ERAS]
-    with servers.listening(server) as url:
+    with (
+        tempfile.TemporaryFile("w+", errors="replace") as log,
+        servers.listening(server.http, server.directory, log) as url,
+    ):
         attempts = [attempt(script, era, [url], server.directory) for era in CLIENT_ERAS]
     yield "http", attempts
 
@@ -100,15 +99,10 @@ def main(argv: list[str] | None = None) -> int:
     parser.add_argument("--language", choices=servers.BUILDERS, help="check only this language")
     arguments = parser.parse_args(argv)
 
-    # Unwind as on Ctrl-C, so that the servers are stopped.
-    for number in (signal.SIGTERM, signal.SIGHUP):
-        signal.signal(number, lambda received, _: sys.exit(128 + received))
+    servers.stop_on_signals()
     languages = [arguments.language] if arguments.language else list(servers.BUILDERS)
     try:
-        program = shutil.which(arguments.bin)
-        if program is None:
-            raise sdks.SetupError(f"{arguments.bin} is not a program; build it with `cargo build`")
-        results = list(check(Path(program).absolute(), languages))
+        results = list(check(sdks.audit_program(arguments.bin), languages))
     except sdks.SetupError as error:
         print(f"error: {error}", file=sys.stderr)
         return 2

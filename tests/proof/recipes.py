@@ -1,0 +1,240 @@
+#!/usr/bin/env python3
+"""Pastes each suggestion into a working server or client, audits that, and runs it in both eras.
+
+Exits with 1 if a recipe fails, and with 2 if the check itself could not be made.
+"""
+
+import argparse
+import contextlib
+import itertools
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import textwrap
+import tomllib
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Any
+
+import examples
+import pasting
+import projects
+import sdks
+import servers
+from projects import Project
+
+PLAN = projects.HERE / "recipes.toml"
+SUFFIXES = {"typescript-sdk": ".ts", "mcp": ".py", "fastmcp": ".py", "rmcp": ".rs"}
+ERAS = ("legacy", "modern")
+RUN_SECONDS = 180
+# The number of servers that run at once for one driver.
+BATCH = 10
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """The `after` of a suggestion, pasted into a fixture. The fields from `scenario` on are keys of the plan."""
+
+    name: str
+    language: str
+    fixture: str
+    program: str
+    scenario: str = "serves"
+    both: Sequence[str] = ()
+    legacy: Sequence[str] = ()
+    modern: Sequence[str] = ()
+    held_back: bool = False
+
+    @property
+    def role(self) -> str:
+        return "client" if self.fixture == "client" else "server"
+
+
+@dataclass(frozen=True)
+class Peers:
+    """The scripts of `peers/`, and the running servers that client recipes meet."""
+
+    scripts: Path
+    urls: dict[str, str]
+    received: Path
+
+
+class ProcessError(sdks.SetupError):
+    """A process failed or hung."""
+
+
+def read_recipes(path: Path, plan: dict[str, Any]) -> Iterator[Recipe]:
+    """The recipes of one rule. Every suggestion that could be run must be in the plan, if only to be skipped."""
+    rule = path.stem
+    for entry in tomllib.loads(path.read_text(encoding="utf-8"))["suggestion"]:
+        sdk = entry.get("sdk")
+        if sdk not in SUFFIXES or "after" not in entry or "file" in entry or "skip" in plan.get(rule, {}):
+            continue
+        kind = entry.get("state") or entry.get("role") or "server"
+        try:
+            group = plan[rule][kind]
+            own = {"paste": group[sdk]} if isinstance(group[sdk], str) else group[sdk]
+            if "skip" in own:
+                continue
+            keys = {key: value for key, value in group.items() if key not in SUFFIXES} | own
+            fixture, *slots = keys.pop("paste").split()
+            text = (projects.FIXTURES / sdk / f"{fixture}{SUFFIXES[sdk]}").read_text(encoding="utf-8")
+            name = f"{rule}_{kind}_{sdk}".replace("-", "_")
+            yield Recipe(name, entry["language"], fixture, pasting.paste(entry["after"], text, slots), **keys)
+        except KeyError as error:
+            raise sdks.SetupError(f"{PLAN}: add `{sdk}` under [{rule}.{kind}], to run or skip it") from error
+        except (sdks.SetupError, OSError, TypeError) as error:
+            raise sdks.SetupError(f"{PLAN}: `{sdk}` under [{rule}.{kind}]: {error}") from error
+
+
+def temporary_log() -> IO[str]:
+    # A file rather than a pipe, which a server that outlives its client would hold open.
+    return tempfile.TemporaryFile("a+", errors="replace")
+
+
+def contents(log: IO[str]) -> str:
+    log.seek(0)
+    return log.read()
+
+
+def finish(command: servers.Command, cwd: Path) -> str:
+    """The standard output of a command that must succeed."""
+    with temporary_log() as output, temporary_log() as log:
+        with servers.started(command, cwd, output, log) as process:
+            try:
+                status = process.wait(RUN_SECONDS)
+            except subprocess.TimeoutExpired as error:
+                raise ProcessError(f"it hung:\n{contents(log)}") from error
+        if status != 0:
+            raise ProcessError(contents(log)[-3000:])
+        return contents(output)
+
+
+def serving(command: servers.Command, cwd: Path, log: IO[str]) -> contextlib.AbstractContextManager[str]:
+    """Starts a server that takes its port from the environment."""
+    return servers.listening(lambda _: command, cwd, log)
+
+
+def audit(program: Path, recipe: Recipe, project: Project) -> str | None:
+    """The fault, unless `check` is green and has a `dual` verdict to show that the program was read."""
+    done = sdks.run([program, "check", "--format", "json"], project.directory)
+    if done.returncode not in (0, 1):
+        raise sdks.SetupError(f"the audit of {project.directory} exited with {done.returncode}:\n{done.stderr}")
+    eras = [package["eras"].get(recipe.role) for package in json.loads(done.stdout)["packages"]]
+    if done.returncode == 0 and eras == ["dual"]:
+        return None
+    findings = sdks.run([program, "check", "--format", "concise"], project.directory).stdout
+    return f"`check` exits with {done.returncode}, and the {recipe.role} is {eras}:\n{findings}"
+
+
+def run_servers(batch: Sequence[Recipe], built: dict[str, Project], peers: Peers) -> list[str | None]:
+    """The fault of each server, if it has one. One process drives them all, since loading the clients is slow."""
+    with contextlib.ExitStack() as stack:
+        logs = [stack.enter_context(temporary_log()) for _ in batch]
+        jobs = []
+        for recipe, log in zip(batch, logs, strict=True):
+            project = built[recipe.name]
+            target = [str(word) for word in project.command]
+            if recipe.fixture != "stdio":
+                target = [stack.enter_context(serving(project.command, project.directory, log))]
+            jobs.append({"scenario": recipe.scenario, "target": target})
+        faults = json.loads(finish(["node", "drive.mjs", json.dumps(jobs)], peers.scripts))
+        return [
+            fault and f"{fault}\nThe server wrote:\n{contents(log)[-1000:]}"
+            for fault, log in zip(faults, logs, strict=True)
+        ]
+
+
+def run_client(recipe: Recipe, project: Project, peers: Peers) -> str | None:
+    """The fault of a client, if it has one."""
+    urls = [f"{peers.urls[era]}?run={recipe.name}-{era}" for era in ERAS]
+    if recipe.held_back:
+        urls.append(peers.urls[projects.HELD_BACK])
+    try:
+        _, *outputs = finish([*project.command, *urls], project.directory).split("visiting\n")
+    except ProcessError as error:
+        return str(error)
+    for era, expected, output in zip(ERAS, (recipe.legacy, recipe.modern), outputs, strict=False):
+        transcript = (peers.received / f"{recipe.name}-{era}").read_text(encoding="utf-8") + output
+        for text in [*recipe.both, *expected]:
+            if text not in transcript:
+                return f"with the {era} server, it neither sent nor printed {text}:\n{transcript}"
+    return None
+
+
+@contextlib.contextmanager
+def running_peers(built: dict[str, Project]) -> Iterator[Peers]:
+    scripts = servers.peer_scripts()
+    with contextlib.ExitStack() as stack:
+        received = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+
+        def serve(*command: str | Path) -> str:
+            log = stack.enter_context(temporary_log())
+            return stack.enter_context(serving(command, scripts, log))
+
+        urls = {era: serve("node", "serve.mjs", era, received) for era in ERAS}
+        if projects.HELD_BACK in built:
+            urls[projects.HELD_BACK] = serve(*built[projects.HELD_BACK].command)
+        yield Peers(scripts, urls, received)
+
+
+def check(program: Path, recipes: Sequence[Recipe]) -> Iterator[bool]:
+    """Yields whether each recipe held, and prints those that did not."""
+    built: dict[str, Project] = {}
+    for language, build in projects.BUILDERS.items():
+        if programs := {recipe.name: recipe.program for recipe in recipes if recipe.language == language}:
+            built |= build(programs)
+
+    clients = [recipe for recipe in recipes if recipe.role == "client"]
+    served = [recipe for recipe in recipes if recipe.role == "server"]
+    batches = [served[start : start + BATCH] for start in range(0, len(served), BATCH)]
+    with running_peers(built) as peers, contextlib.ExitStack() as stack:
+        pool = ThreadPoolExecutor(os.cpu_count())
+        # After an error or a signal, start nothing more.
+        stack.callback(pool.shutdown, cancel_futures=True)
+        faults = itertools.chain(
+            itertools.chain.from_iterable(pool.map(lambda batch: run_servers(batch, built, peers), batches)),
+            pool.map(lambda recipe: run_client(recipe, built[recipe.name], peers), clients),
+        )
+        for recipe, fault in zip([*served, *clients], faults, strict=True):
+            project = built[recipe.name]
+            found = list(filter(None, [fault, audit(program, recipe, project)]))
+            if found:
+                print(f"FAILED {project.directory.relative_to(sdks.ROOT)}")
+                print(textwrap.indent("\n".join(found), "    "), flush=True)
+            yield not found
+
+
+def main(argv: list[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("rules", nargs="*", metavar="RULE", help="run only these rules")
+    parser.add_argument("--bin", required=True, metavar="PROGRAM", help="the mcp-migration-audit to test")
+    parser.add_argument("--language", choices=projects.BUILDERS, help="run only this language")
+    arguments = parser.parse_args(argv)
+
+    servers.stop_on_signals()
+    paths = [examples.SUGGESTIONS / f"{rule}.toml" for rule in arguments.rules]
+    try:
+        plan = tomllib.loads(PLAN.read_text(encoding="utf-8"))
+        recipes = [
+            recipe
+            for path in paths or sorted(examples.SUGGESTIONS.glob("*.toml"))
+            for recipe in read_recipes(path, plan)
+            if arguments.language in (None, recipe.language)
+        ]
+        if not recipes:
+            raise sdks.SetupError(f"no recipes to run in {examples.SUGGESTIONS}")
+        results = list(check(sdks.audit_program(arguments.bin), recipes))
+    except (sdks.SetupError, OSError, tomllib.TOMLDecodeError) as error:
+        print(f"error: {error}", file=sys.stderr)
+        return 2
+    print(f"{results.count(True)} passed, {results.count(False)} failed")
+    return 0 if all(results) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
