@@ -42,7 +42,8 @@ def build_python(programs: Mapping[str, str]) -> dict[str, Project]:
         used = ["mcp", "fastmcp"] if "from fastmcp " in program else ["mcp"]
         requirements = "".join(f"{package}=={sdks.PYPI['modern'][package]}\n" for package in used)
         _write(root / name, {"requirements.txt": requirements, "main.py": program}, "shop.py")
-    return {name: Project(root / name, [sdks.python("modern"), root / name / "main.py"]) for name in programs}
+    # `-E` ignores PYTHONDONTWRITEBYTECODE, with which every start would compile the SDK again.
+    return {name: Project(root / name, [sdks.python("modern"), "-E", root / name / "main.py"]) for name in programs}
 
 
 def build_rust(programs: Mapping[str, str]) -> dict[str, Project]:
