@@ -189,10 +189,14 @@ impl<'a> Idle<'_, '_, 'a> {
         if self.code.catalog.spellings.truth_calls.has_call(call) {
             return self.is_unused(call, tests);
         }
+        let program = self.code.program;
+        let is_callback = |callee: Node<'a>| {
+            program.declaration(callee).is_some_and(|it| it.function().is_some()) && program.values(callee).next().is_none()
+        };
         // A record that a callback is given goes out of sight, and is a lead.
         self.keeps_value(call)
             || !self.code.program.targets(call).is_empty()
-            || !is_own_value && is_of_parameter(self.code, call)
+            || !is_own_value && call.all(Slot::Callee).all(is_callback)
     }
 
     /// `if_absent` is the outcome that the test has when the value is missing.

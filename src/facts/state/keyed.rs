@@ -120,7 +120,8 @@ impl<'k, 'a> Keyed<'k, 'a> {
         let Code { program, catalog, .. } = self.code;
         let mut asked = BTreeMap::new();
         for (container, key) in program.nodes().filter_map(|node| lookup_at(node, catalog)) {
-            let Some(cause) = self.cause(key, false) else { continue };
+            // That is a guess already, and is too weak where the key's being the id is another.
+            let Some(cause) = self.cause(key, false).filter(|it| it.confidence == Confidence::High) else { continue };
             let lasts = |holder: &Holder| holder.owner.kind() == Kind::Module || holder.owner.kind().is_class();
             let places = program.holders(container).into_iter().filter(lasts).map(|holder| holder.declared);
             asked.extend(places.filter(|place| !found.contains_key(place)).map(|place| (place, cause)));
