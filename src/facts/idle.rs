@@ -12,6 +12,7 @@ use super::code::Code;
 use super::eras;
 use super::hit::Hit;
 use super::logs::is_logged;
+use super::sources::is_of_local;
 use super::state::legacy::reads_of;
 use super::state::write_at;
 use super::store::Store;
@@ -67,7 +68,7 @@ pub fn find<'a>(code: Code<'_, 'a>, store: &Store<'a>, hits: &[&Hit<'a>]) -> Vec
 }
 
 /// Whether a call is of a parameter for which no function is known, as `next()` in middleware.
-pub fn is_of_parameter<'a>(code: Code<'_, 'a>, call: Node<'a>) -> bool {
+fn is_of_parameter<'a>(code: Code<'_, 'a>, call: Node<'a>) -> bool {
     let is_parameter = |declared: Node| declared.parent().is_some_and(|it| it.kind() == Kind::Parameter);
     call.child(Slot::Callee).is_some_and(|callee| {
         code.program.declaration(callee).is_some_and(is_parameter)
@@ -178,6 +179,8 @@ impl<'a> Idle<'_, '_, 'a> {
             (Kind::Compare(comparison), _) if outer.children().any(|side| side.kind() == Kind::Null) => {
                 self.is_harmless(outer, comparison == Comparison::Equal, tests)
             }
+            // `id ? id.slice(0, 8) : undefined`
+            (Kind::Branch, Slot::Condition) if is_followed(outer) => true,
             (Kind::Branch, Slot::Condition) | (Kind::Not, _) => self.is_harmless(node, false, tests),
             (Kind::And, _) if !is_followed(outer) => self.is_harmless(node, false, tests),
             (Kind::Binding | Kind::Entry | Kind::Module | Kind::Block | Kind::Suite, _) => true,
@@ -189,14 +192,10 @@ impl<'a> Idle<'_, '_, 'a> {
         if self.code.catalog.spellings.truth_calls.has_call(call) {
             return self.is_unused(call, tests);
         }
-        let program = self.code.program;
-        let is_callback = |callee: Node<'a>| {
-            program.declaration(callee).is_some_and(|it| it.function().is_some()) && program.values(callee).next().is_none()
-        };
         // A record that a callback is given goes out of sight, and is a lead.
         self.keeps_value(call)
             || !self.code.program.targets(call).is_empty()
-            || !is_own_value && call.all(Slot::Callee).all(is_callback)
+            || !is_own_value && is_of_local(self.code, call)
     }
 
     /// `if_absent` is the outcome that the test has when the value is missing.

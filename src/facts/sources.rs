@@ -99,7 +99,7 @@ pub fn losses<'a>(code: Code<'_, 'a>, tainted: &Tainted<'a>) -> Vec<Hit<'a>> {
         let name = call.head_name();
         !program.targets(call).is_empty()
             || !program.constructed(call).is_empty()
-            || call.all(Slot::Callee).any(|callee| program.symbols(callee).next().is_some())
+            || !is_of_local(code, call) && call.all(Slot::Callee).any(|callee| program.symbols(callee).next().is_some())
             || [&idioms.wrappers, &idioms.serializers, &idioms.record_makers, &spellings.truth_calls]
                 .iter()
                 .any(|names| names.has_call(call))
@@ -117,4 +117,9 @@ pub fn losses<'a>(code: Code<'_, 'a>, tainted: &Tainted<'a>) -> Vec<Hit<'a>> {
     });
     let lost = calls.filter(|&(_, call)| !is_understood(call));
     lost.map(|(node, call)| Hit { detail: node.text().to_owned(), ..Hit::new(call) }).collect()
+}
+
+/// Whether a call is of a parameter or a local variable, which may hold any callback.
+pub fn is_of_local<'a>(code: Code<'_, 'a>, call: Node<'a>) -> bool {
+    call.child(Slot::Callee).is_some_and(|callee| callee.kind() == Kind::Name && !code.program.is_imported(callee))
 }
