@@ -26,7 +26,9 @@ pub fn hits<'a>(fact: Fact, code: Code<'_, 'a>, store: &Store<'a>, tainted: Opti
         (FactKind::Holds, type_name) => keyed::of_values(code, type_name),
         (FactKind::Keeps, "per-process") => process::state(code, &of(Fact::HANDLER)),
         (FactKind::Keeps, "per-factory") => factory::state(code, &of(Fact::FACTORY), &of(Fact::HANDLER)),
-        (FactKind::Keeps, "shared-server") => shared::servers(code, &of(Fact::FRESH_FACTORY)),
+        (FactKind::Keeps, "shared-server") => {
+            shared::servers(code, &of(Fact::FRESH_FACTORY), &of(FactKind::Plays.of("server")))
+        }
         (FactKind::Keeps, "for-legacy") => legacy::state(code, &mut eras::guards(code.program, store), &handlers()),
         (FactKind::Keeps, "guessable-keys") => {
             handles::guessable(code, &handlers(), &of(Fact::WEAK_VALUE), &of(Fact::STRONG_VALUE))

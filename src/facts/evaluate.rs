@@ -119,12 +119,12 @@ impl<'p, 'a> Evaluator<'p, 'a> {
             }
         }
         let mut found: Vec<_> = candidates.into_iter().map(|candidate| self.carried(candidate)).collect();
+        if row.yields[0].kind == FactKind::Leads {
+            found.retain(|hit| !leads::is_look_alike(self.code, hit.node));
+        }
         for &fact in row.fact.iter() {
             self.prepare(fact);
             found.extend(self.store.hits(fact).filter_map(|hit| self.taken_by(row, fact, hit)));
-        }
-        if row.yields[0].kind == FactKind::Leads {
-            found.retain(|hit| !leads::is_look_alike(self.code, hit));
         }
         for fact in row.asks().filter(|_| !found.is_empty()) {
             self.prepare(fact);

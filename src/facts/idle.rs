@@ -142,8 +142,10 @@ impl<'a> Idle<'_, '_, 'a> {
         let taint = self.code.tracker.follow([value], Following::Derived);
         let holders: Vec<_> = taint.holders().collect();
         holders.into_iter().all(|node| {
-            is_logged(self.code, node)
-                || taint.flow_to(node).into_iter().any(|step| self.guards.of(step).is_some())
+            let (code, way) = (self.code, taint.flow_to(node));
+            let is_out_of_sight = |step: Node<'a>| is_of_local(code, step) && code.program.targets(step).is_empty();
+            is_logged(code, node)
+                || way.into_iter().any(|step| is_out_of_sight(step) || self.guards.of(step).is_some())
                 || self.only_passes_on(node, &taint, tests)
         })
     }

@@ -33,9 +33,8 @@ pub fn guessable<'a>(
     let keyed = in_handlers.into_iter().filter(|write| !write.is_unkeyed(catalog) && write.key.is_some_and(is_weak));
     let mut tables = by_holder(code, keyed);
     tables.retain(|_, writes| writes.iter().filter_map(|write| write.key).any(|key| is_returned(code, &weak, key)));
-    // A key that the caller sends back comes from no source in the code.
     let lookups = program.nodes().take_while(|_| !tables.is_empty()).filter_map(|node| lookup_at(node, catalog));
-    let asked = lookups.filter(|&(_, key)| handlers.run(key) && !is_weak(key) && key.kind() != Kind::String);
+    let asked = lookups.filter(|&(_, key)| handlers.run(key) && handlers.is_from_caller(code, key));
     let asked: BTreeSet<_> = asked.flat_map(|(table, _)| program.holders(table)).collect();
     let found = tables.into_iter().filter(|(holder, _)| asked.contains(holder));
     found.map(|(holder, writes)| hit(code, holder.declared, writes[0].key.map_or("", Node::text), &writes)).collect()

@@ -8,12 +8,12 @@ use crate::facts::code::Code;
 use crate::facts::hit::Hit;
 use crate::syntax::{Kind, Node, Slot};
 
-/// Each hit is the expression that a factory returns.
-pub fn servers<'a>(code: Code<'_, 'a>, factories: &[&Hit<'a>]) -> Vec<Hit<'a>> {
+/// `servers` are the places that make one. Each hit is the expression that a factory returns.
+pub fn servers<'a>(code: Code<'_, 'a>, factories: &[&Hit<'a>], servers: &[&Hit<'a>]) -> Vec<Hit<'a>> {
     let mut found = Vec::new();
     for factory in factories.iter().filter(|factory| !is_made_for_one_request(factory.node)) {
         for function in factory.value.into_iter().flat_map(|given| code.program.functions(given)) {
-            let shared = results(function).filter(|&result| is_shared(code, function, result));
+            let shared = results(function).filter(|&result| is_shared(code, function, result, servers));
             found.extend(shared.map(|result| Hit { package: factory.package, ..Hit::new(result) }));
         }
     }
@@ -40,7 +40,7 @@ fn is_made_for_one_request(entry: Node) -> bool {
     })
 }
 
-fn is_shared<'a>(code: Code<'_, 'a>, factory: Node<'a>, result: Node<'a>) -> bool {
+fn is_shared<'a>(code: Code<'_, 'a>, factory: Node<'a>, result: Node<'a>, servers: &[&Hit<'a>]) -> bool {
     let program = code.program;
     let mut making = program.reached_from([factory]);
     let calls: Vec<_> = making.iter().flat_map(|it| it.subtree()).filter(|node| node.kind() == Kind::Call).collect();
@@ -48,10 +48,12 @@ fn is_shared<'a>(code: Code<'_, 'a>, factory: Node<'a>, result: Node<'a>) -> boo
     let is_by_factory = |node: Node<'a>| node.function().is_some_and(|function| making.contains(&function));
 
     let upstream = program.upstream(result);
-    let is_construction = |node: &Node<'a>| {
-        node.kind() == Kind::Call && program.targets(*node).is_empty() && program.symbols(*node).next().is_some()
-    };
-    let made: Vec<_> = upstream.iter().copied().filter(is_construction).collect();
+    // What is looked up, as in a request's own storage, may have been made for that request.
+    if upstream.iter().any(|&node| node.kind() == Kind::Call && code.catalog.idioms.lookups.has_method(node)) {
+        return false;
+    }
+    let made: Vec<_> =
+        servers.iter().map(|it| it.node).filter(|it| it.kind() == Kind::Call && upstream.contains(it)).collect();
     // `server ??= build()` and `if (!server) server = build()` make it once.
     let is_cached = |assignment: &Node<'a>| {
         let Some(target) = assignment.child(Slot::Target).filter(|_| assignment.kind() == Kind::Assign) else {
