@@ -55,6 +55,22 @@ fn attribute_value(attributes: &[Attribute], key: &str) -> Option<Span> {
     tokens.nth(1).filter(|token| matches!(token, TokenTree::Literal(_))).map(|literal| literal.span())
 }
 
+/// Each `"key" = "value"` in the arguments of an attribute, as in `#[schemars(extend("x-unit" = "kg"))]`.
+fn literal_pairs(arguments: TokenStream) -> Vec<(Span, Span)> {
+    let tokens: Vec<TokenTree> = arguments.into_iter().collect();
+    let mut pairs = Vec::new();
+    for (position, token) in tokens.iter().enumerate() {
+        match (token, &tokens[position + 1..]) {
+            (TokenTree::Group(inner), _) => pairs.extend(literal_pairs(inner.stream())),
+            (TokenTree::Literal(key), [TokenTree::Punct(sign), TokenTree::Literal(value), ..]) if sign.as_char() == '=' => {
+                pairs.push((key.span(), value.span()));
+            }
+            _ => {}
+        }
+    }
+    pairs
+}
+
 impl Rust<'_> {
     /// Notes test code, and says whether it is to be left out.
     pub(super) fn leaves_out(&mut self, attributes: &[Attribute], bytes: Range<usize>) -> bool {
@@ -334,6 +350,14 @@ impl Rust<'_> {
                 // The name that serde gives the field on the wire.
                 if let Some(name) = attribute_value(&field.attrs, "rename") {
                     this.string(name, Slot::Key);
+                }
+                let lists = field.attrs.iter().filter_map(|attribute| attribute.meta.require_list().ok());
+                for (key, value) in lists.flat_map(|list| literal_pairs(list.tokens.clone())) {
+                    this.out.flag_next(tree::Flag::Unfingerprinted);
+                    this.node(Kind::Entry, Slot::Item, |this| {
+                        this.string(key, Slot::Key);
+                        this.string(value, Slot::Value);
+                    });
                 }
             });
         }
