@@ -105,11 +105,11 @@ impl<'f, 'a> Writer<'f, 'a> {
     ) -> Finding {
         let case = outcome.row.expect("a finding comes from a case");
         let rule = case.rule().and_then(|id| self.catalog.rule(id)).expect("a case belongs to a rule");
-        let role = role.or_else(|| self.verdict.roles.keys().next().copied());
-        let sdk = sdk.or_else(|| self.verdict.roles.get(&role?)?.packages.first().copied());
+        let reader = role.or_else(|| self.verdict.roles.keys().next().copied());
+        let sdk = sdk.or_else(|| self.verdict.roles.get(&reader?)?.packages.first().copied());
         let sdks = sdk.into_iter().flat_map(|package| self.catalog.lineage(package)).map(|sdk| &*sdk.id).collect();
         let suggestion =
-            rule.suggestion(&Audience { language: self.package.language, sdks, role, state: outcome.state() });
+            rule.suggestion(&Audience { language: self.package.language, sdks, role: reader, state: outcome.state() });
         Finding {
             rule: rule.id.clone(),
             item: rule.item.clone(),
@@ -122,6 +122,7 @@ impl<'f, 'a> Writer<'f, 'a> {
             fingerprint: fingerprint::of(&rule.id, self.package, &place, &anchor),
             anchor,
             row: case.id,
+            role,
             place,
             message: outcome.message().unwrap_or(&rule.message).to_owned(),
             consequence: outcome.consequence().to_owned(),

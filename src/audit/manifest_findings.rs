@@ -1,16 +1,33 @@
 //! The findings that stand outside source code: in manifests and in deployment files.
 
 use super::analysis::Analysis;
-use super::edits;
 use super::findings::Writer;
 use super::sdks::UsedSdk;
+use super::{edits, legacy_leg};
+use crate::analysis::Guards;
 use crate::catalog::{Fact, FactKind};
 use crate::model::{Finding, Lines, Place, Related, Relation};
 use crate::project::{self, Location};
 
-pub fn findings<'a>(analysis: &Analysis<'_, 'a>, writer: &Writer<'_, 'a>) -> Vec<Finding> {
-    let faults = analysis.sdks.own().flat_map(|sdk| sdk.faults().into_iter().map(move |fault| (sdk, fault)));
-    let mut found: Vec<_> = faults.filter_map(|(sdk, fault)| of_sdk(analysis, writer, sdk, fault)).collect();
+pub fn findings<'a>(analysis: &Analysis<'_, 'a>, writer: &Writer<'_, 'a>, guards: &mut Guards<'_, 'a>) -> Vec<Finding> {
+    let mut found = Vec::new();
+    for sdk in analysis.sdks.own() {
+        for fault in sdk.faults() {
+            let is_legacy = fault == FactKind::Manifest.of("legacy");
+            let is_kept = is_legacy && legacy_leg::is_kept_beside_modern(analysis, sdk, guards);
+            let fault = match (is_kept, sdk.import) {
+                (true, Some(_)) => FactKind::Manifest.of("legacy-beside-modern"),
+                (true, None) => FactKind::Manifest.of("unused-beside-modern"),
+                (false, None) if is_legacy => FactKind::Manifest.of("legacy-and-unread"),
+                (false, _) => fault,
+            };
+            let Some(mut finding) = of_sdk(analysis, writer, sdk, fault) else { continue };
+            if is_kept && let Some(entry) = legacy_leg::modern_entry_point(analysis, sdk) {
+                finding.related.push(writer.related(entry, Relation::Twin, "the modern path"));
+            }
+            found.push(finding);
+        }
+    }
     if let Some(case) = analysis.context.catalog.case_for(Fact::AFFINITY)
         && ["http", "sse"].iter().any(|transport| analysis.own_hits(FactKind::Serves.of(transport)).next().is_some())
     {
@@ -28,7 +45,7 @@ pub fn place(location: &Location) -> Option<Place> {
 }
 
 /// At the line of the package's own manifest, or else at the first import.
-fn of_sdk<'a>(
+pub fn of_sdk<'a>(
     analysis: &Analysis<'_, 'a>,
     writer: &Writer<'_, 'a>,
     sdk: &UsedSdk<'_, 'a>,
@@ -45,12 +62,20 @@ fn of_sdk<'a>(
         .message
         .replace("{name}", &sdk.package.name)
         .replace("{version}", sdk.package.modern_from.as_deref().unwrap_or_default())
-        .replace("{upgrade}", sdk.package.upgrade.as_deref().unwrap_or_default());
+        .replace("{base}", sdk.package.holds.as_deref().unwrap_or_default())
+        .replace("{upgrade}", sdk.package.upgrade.as_deref().unwrap_or_default())
+        .trim_end()
+        .to_owned();
     let symbol =
         sdk.legacy_symbol.map(|symbol| writer.related(symbol, Relation::Evidence, "only the old versions have this"));
     finding.related.extend(symbol);
     if let Some(place) = in_sibling {
         let label = "the package gets the SDK through this dependency".to_owned();
+        finding.related.push(Related { place, label, kind: Relation::Evidence });
+    }
+    let unjudged_wrapper = sdk.holder.filter(|holder| !holder.is_judged).and_then(|holder| holder.dependency);
+    if let Some(place) = unjudged_wrapper.and_then(|wrapper| place(wrapper.location.as_ref()?)) {
+        let label = format!("this version runs only on the old `{}`; upgrade or remove it too", sdk.package.name);
         finding.related.push(Related { place, label, kind: Relation::Evidence });
     }
     finding.edits.extend(edits::cap(case, sdk, analysis));

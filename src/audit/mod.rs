@@ -7,6 +7,8 @@ mod deployment;
 mod edits;
 mod findings;
 mod fingerprint;
+mod legacy_leg;
+mod legacy_roles;
 mod manifest_findings;
 mod package;
 mod quote;

@@ -9,7 +9,7 @@ use super::checklist::{self, Facts, MAX_EVIDENCE};
 use super::context::Context;
 use super::findings::{self, Writer};
 use super::solved::Solved;
-use super::{deployment, edits, fingerprint, manifest_findings};
+use super::{deployment, edits, fingerprint, legacy_roles, manifest_findings, sdks};
 use crate::analysis::Guards;
 use crate::catalog::{FactKind, ItemSpec};
 use crate::load::{Loaded, Member, Sign, Source};
@@ -22,7 +22,8 @@ use crate::project::{FilePath, Package, Scope, Skipped};
 /// those of the run that lie outside source files.
 pub fn audit_all(context: &Context, loaded: &Loaded, gaps: &[Gap]) -> Vec<(Audit, Suppressions)> {
     let reported = loaded.members.iter().enumerate().filter(|(_, member)| member.is_reported);
-    if loaded.sources.is_empty() {
+    let requires_sdk = |member: &Member| member.is_reported && !sdks::required(context, member.package).is_empty();
+    if loaded.sources.is_empty() && !loaded.members.iter().any(requires_sdk) {
         return reported.map(|(_, member)| what_was_read(context, member, &[])).collect();
     }
     let solved = Solved::new(context, loaded);
@@ -83,7 +84,9 @@ fn audit<'a>(analysis: &Analysis<'_, 'a>, guards: &mut Guards<'_, 'a>, gaps: &[G
         audit.coverage.shapes.entry(key).or_insert_with(|| fingerprint::shape(hit.node));
         finding
     });
-    let mut found: Vec<_> = in_code.chain(manifest_findings::findings(analysis, &writer)).collect();
+    let mut found: Vec<_> = in_code.collect();
+    found.extend(manifest_findings::findings(analysis, &writer, guards));
+    found.extend(legacy_roles::findings(analysis, &writer, &found));
     found.sort_by(|a, b| a.position().cmp(&b.position()));
     found.dedup_by(|a, b| a.position() == b.position());
     audit.reached.extend(found.iter().map(|finding| finding.row));

@@ -1,10 +1,11 @@
 //! Which SDK packages the code uses, and whether their versions can speak 2026-07-28.
 
+use super::context::Context;
 use crate::catalog::{Catalog, Fact, FactKind, PackageId, SdkPackage};
 use crate::facts::{Store, Versions};
 use crate::model::Generation;
 use crate::model::SdkUse;
-use crate::project::{Dependency, Source};
+use crate::project::{Dependency, Package, Source};
 use crate::syntax::{Kind, Node};
 
 #[derive(Clone)]
@@ -21,16 +22,57 @@ pub struct UsedSdk<'d, 'a> {
     /// A name that only its legacy versions have.
     pub legacy_symbol: Option<Node<'a>>,
     pub generation: Generation,
-    /// Whether a wrapper's version decides this one's.
-    pub is_held: bool,
+    /// The legacy wrapper whose version decides this one's.
+    pub holder: Option<Holder<'d>>,
+    /// Whether it is a wrapper that fails on the base SDK which a fresh install takes, and nothing else says so.
+    needs_cap: bool,
+}
+
+/// A wrapper that runs only on the legacy versions of its base SDK, as `fastmcp` 3 does on `mcp` 1.
+#[derive(Clone, Copy)]
+pub struct Holder<'d> {
+    pub dependency: Option<&'d Dependency>,
+    /// Whether the wrapper has a finding of its own.
+    pub is_judged: bool,
+    cap: Cap,
+}
+
+/// What a wrapper does to its base SDK in an install without a lockfile.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Cap {
+    /// It keeps the base legacy: `fastmcp>=2,<3`.
+    Holds,
+    /// It admits the modern base, and fails on it: `fastmcp==2.10.0`.
+    Missing,
+    /// Both become modern: `fastmcp>=2`.
+    Lifts,
 }
 
 #[derive(Default)]
 pub struct Sdks<'d, 'a> {
     /// By the package's own files, or by those that they import.
     pub imported: Vec<UsedSdk<'d, 'a>>,
+    /// Required by the package's manifest, though none of its code that was read imports them.
+    declared: Vec<UsedSdk<'d, 'a>>,
     /// Only by the packages that import this one, and may hand it their objects.
     pub handed: Vec<UsedSdk<'d, 'a>>,
+}
+
+/// The SDKs that a package's own manifest requires in production.
+pub fn required(context: &Context, package: &Package) -> Vec<PackageId> {
+    let Context { catalog, workspace, .. } = context;
+    // The root of a workspace may declare an SDK for its members.
+    let is_for_members = |name: &str| {
+        let below = workspace.project.packages.iter().filter(|it| it.root.absolute.starts_with(&package.root.absolute));
+        let mut dependencies = below.flat_map(|member| &workspace.dependencies(member).found);
+        dependencies.any(|dependency| dependency.from_workspace_root && dependency.name == name)
+    };
+    let dependencies = workspace.dependencies(package).found.iter();
+    let own = dependencies.filter(|it| it.declared.is_some() && !it.dev && !it.from_workspace_root);
+    let names: Vec<_> = own.map(|dependency| &dependency.name).filter(|name| !is_for_members(name)).collect();
+    let is_required = |sdk: &SdkPackage| names.iter().any(|name| sdk.is_named(name)) && sdk.is_only_for_mcp();
+    let ids = catalog.package_ids().filter(|&id| catalog.language(id) == package.language);
+    ids.filter(|&id| is_required(catalog.package(id))).collect()
 }
 
 fn by_version(dependency: &Dependency, modern_from: &str) -> Option<Generation> {
@@ -42,95 +84,167 @@ fn by_version(dependency: &Dependency, modern_from: &str) -> Option<Generation> 
     Some(if is_modern { Generation::Modern } else { Generation::Legacy })
 }
 
+/// A fresh install takes the newest release that the requirement admits.
+fn cap_of(wrapper: &SdkPackage, dependency: Option<&Dependency>) -> Cap {
+    let admits = |version: &String| dependency.and_then(|it| it.admits_at_least(version)) == Some(true);
+    let lacks_cap = wrapper.no_cap.as_ref().is_some_and(|releases| {
+        dependency.is_some_and(|it| it.declared.is_some() && it.source == Source::Registry)
+            && releases.from.iter().all(admits)
+            && !releases.below.iter().any(admits)
+    });
+    if wrapper.modern_from.iter().any(admits) {
+        Cap::Lifts
+    } else if lacks_cap {
+        Cap::Missing
+    } else {
+        Cap::Holds
+    }
+}
+
+/// What a package's manifests and code show of the versions of its SDKs.
+struct Evidence<'e, 'd, 'a> {
+    catalog: &'static Catalog,
+    /// Each with whether it is the package's own.
+    dependencies: &'e [(&'d Dependency, bool)],
+    store: &'e Store<'a>,
+    is_visible: &'e dyn Fn(Node) -> bool,
+}
+
+impl<'d, 'a> Evidence<'_, 'd, 'a> {
+    fn declaration(&self, package: &SdkPackage) -> Option<(&'d Dependency, bool)> {
+        let mut names = std::iter::once(&package.name).chain(&package.also_named);
+        names.find_map(|name| self.dependencies.iter().copied().find(|(dependency, _)| dependency.name == *name))
+    }
+
+    fn dependency(&self, package: &SdkPackage) -> Option<&'d Dependency> {
+        self.declaration(package).map(|(dependency, _)| dependency)
+    }
+
+    fn by_manifest(&self, package: &SdkPackage) -> Option<Generation> {
+        by_version(self.dependency(package)?, package.modern_from.as_ref()?)
+    }
+
+    /// The package of that name in the same registry: PyPI and npm each have a `fastmcp`.
+    fn named(&self, name: Option<&String>, beside: PackageId) -> Option<PackageId> {
+        let catalog = self.catalog;
+        let mut ids = catalog.package_ids().filter(|&id| catalog.language(id) == catalog.language(beside));
+        ids.find(|&id| Some(&catalog.package(id).name) == name)
+    }
+
+    fn symbol(&self, fact: Fact, id: PackageId) -> Option<Node<'a>> {
+        self.store.hits(fact).find(|hit| hit.package == Some(id) && (self.is_visible)(hit.node)).map(|hit| hit.node)
+    }
+
+    /// Code that tries the imports of both generations runs on either.
+    fn tries_both(&self, id: PackageId) -> bool {
+        let is_tried = |node: Node| node.upward().any(|outer| outer.kind() == Kind::Try) && node.is_in_import();
+        let mut symbols = self.store.nodes(Fact::LEGACY_SYMBOL).chain(self.store.nodes(Fact::MODERN_SYMBOL));
+        self.symbol(Fact::MODERN_SYMBOL, id).is_some() && symbols.any(|node| (self.is_visible)(node) && is_tried(node))
+    }
+
+    fn sdk(&self, id: PackageId, import: Option<Node<'a>>) -> UsedSdk<'d, 'a> {
+        let package = self.catalog.package(id);
+        let dependency = self.dependency(package);
+        let tries_both = self.tries_both(id);
+        // Code for the old base SDK is code for the old wrapper, and a cap on the base holds the wrapper back.
+        let base = self.named(package.holds.as_ref(), id);
+        let is_capped = base.and_then(|base| self.by_manifest(self.catalog.package(base))) == Some(Generation::Legacy);
+        let legacy_symbol = self
+            .symbol(Fact::LEGACY_SYMBOL, id)
+            .or_else(|| self.symbol(Fact::LEGACY_SYMBOL, base?))
+            .filter(|_| !tries_both && !is_capped);
+        let needed = &package.modern_features;
+        let lacks_feature =
+            !needed.is_empty() && dependency.is_some_and(|it| needed.iter().all(|one| !it.features.contains(one)));
+        let is_legacy = package.modern_from.is_none() || legacy_symbol.is_some() || lacks_feature || is_capped;
+        let own = if is_legacy { Some(Generation::Legacy) } else { self.by_manifest(package) };
+        let decider = self.named(package.decided_by.as_ref(), id).filter(|_| own != Some(Generation::Legacy));
+        let has_modern_symbol = self.symbol(Fact::MODERN_SYMBOL, id).is_some() && !tries_both;
+        let generation = match decider {
+            Some(decider) => self.by_manifest(self.catalog.package(decider)),
+            None => own.or(has_modern_symbol.then_some(Generation::Modern)),
+        };
+        UsedSdk {
+            id,
+            package,
+            dependency,
+            is_declared_by_sibling: self.declaration(package).is_some_and(|(_, is_own)| !is_own),
+            import,
+            is_inherited: false,
+            legacy_symbol,
+            generation: generation.unwrap_or(Generation::Unknown),
+            holder: None,
+            needs_cap: false,
+        }
+    }
+
+    /// Lets each wrapper among the dependencies decide its base, whether or not the code imports the wrapper.
+    fn apply_wrappers(&self, used: &mut [UsedSdk<'d, 'a>], judged: &[PackageId]) {
+        let mut capped = Vec::new();
+        for id in self.catalog.package_ids() {
+            let wrapper = self.catalog.package(id);
+            let Some(base) = self.named(wrapper.holds.as_ref(), id) else { continue };
+            let dependency = self.dependency(wrapper);
+            let generation = match used.iter().find(|sdk| sdk.id == id && judged.contains(&id)) {
+                Some(sdk) => sdk.generation,
+                None if dependency.is_none_or(|it| it.dev) => continue,
+                None if wrapper.modern_from.is_none() => Generation::Legacy,
+                None => self.by_manifest(wrapper).unwrap_or(Generation::Unknown),
+            };
+            let holder = Holder { dependency, is_judged: judged.contains(&id), cap: cap_of(wrapper, dependency) };
+            if generation == Generation::Legacy && holder.cap == Cap::Holds {
+                capped.push(base);
+            }
+            let Some(base) = used.iter_mut().find(|sdk| sdk.id == base) else { continue };
+            if base.generation == Generation::Unknown {
+                base.generation = generation;
+            }
+            if generation == Generation::Legacy {
+                base.holder = Some(match base.holder {
+                    // One cap is enough, and one finding.
+                    Some(other) => {
+                        Holder { cap: holder.cap.min(other.cap), ..if other.is_judged { other } else { holder } }
+                    }
+                    None => holder,
+                });
+            }
+        }
+        let with_finding: Vec<_> =
+            used.iter().filter(|it| it.import.is_some() && it.is_open()).map(|it| it.id).collect();
+        for wrapper in used.iter_mut().filter(|sdk| judged.contains(&sdk.id)) {
+            let Some(base) = self.named(wrapper.package.holds.as_ref(), wrapper.id) else { continue };
+            wrapper.needs_cap = cap_of(wrapper.package, wrapper.dependency) == Cap::Missing
+                && self.by_manifest(self.catalog.package(base)) != Some(Generation::Legacy)
+                && !capped.contains(&base)
+                && !with_finding.contains(&base);
+        }
+    }
+}
+
 impl<'d, 'a> Sdks<'d, 'a> {
     pub fn new(
         imported: &[(PackageId, Option<Node<'a>>)],
+        required: &[PackageId],
         dependencies: &[(&'d Dependency, bool)],
         store: &Store<'a>,
         is_visible: &dyn Fn(Node) -> bool,
     ) -> Self {
-        let catalog = Catalog::builtin();
-        let declaration = |name: &str| dependencies.iter().copied().find(|(dependency, _)| dependency.name == name);
-        let declared = |name: &str| declaration(name).map(|(dependency, _)| dependency);
-        let hits = |fact| store.hits(fact).filter(|hit| is_visible(hit.node));
-        let used = |&(id, import): &(PackageId, Option<Node<'a>>)| {
-            let package = catalog.package(id);
-            let symbol = |fact| hits(fact).find(|hit| hit.package == Some(id)).map(|hit| hit.node);
-            let dependency =
-                declared(&package.name).or_else(|| package.also_named.iter().find_map(|name| declared(name)));
-            // Code that tries the imports of both generations runs on either.
-            let is_tried = |node: Node| node.upward().any(|outer| outer.kind() == Kind::Try) && node.is_in_import();
-            let tries_both = symbol(Fact::MODERN_SYMBOL).is_some()
-                && [Fact::LEGACY_SYMBOL, Fact::MODERN_SYMBOL]
-                    .iter()
-                    .any(|&fact| hits(fact).any(|hit| is_tried(hit.node)));
-            let legacy_symbol = symbol(Fact::LEGACY_SYMBOL).filter(|_| !tries_both);
-            // Code for the old base SDK is code for the old wrapper, and a cap on the base holds the wrapper back.
-            let base = catalog.package_ids().find(|&base| Some(&catalog.package(base).name) == package.holds.as_ref());
-            let capped =
-                |base| by_version(declared(&catalog.package(base).name)?, catalog.package(base).modern_from.as_ref()?);
-            let is_capped = base.and_then(capped) == Some(Generation::Legacy);
-            let of_base =
-                hits(Fact::LEGACY_SYMBOL).find(|hit| base.is_some() && hit.package == base).map(|hit| hit.node);
-            let legacy_symbol = legacy_symbol.or(of_base.filter(|_| !tries_both)).filter(|_| !is_capped);
-            let needed = &package.modern_features;
-            let lacks_feature =
-                !needed.is_empty() && dependency.is_some_and(|it| needed.iter().all(|one| !it.features.contains(one)));
-            let own = match &package.modern_from {
-                Some(version) if legacy_symbol.is_none() && !lacks_feature && !is_capped => {
-                    dependency.and_then(|it| by_version(it, version))
-                }
-                _ => Some(Generation::Legacy),
-            };
-            let decider = package.decided_by.as_ref().filter(|_| own != Some(Generation::Legacy));
-            let generation = match decider
-                .and_then(|name| catalog.packages.iter().find(|it| it.name == *name && it.modern_from.is_some()))
-            {
-                Some(decider) => declared(&decider.name)
-                    .zip(decider.modern_from.as_ref())
-                    .and_then(|(it, from)| by_version(it, from)),
-                None => own.or_else(|| symbol(Fact::MODERN_SYMBOL).filter(|_| !tries_both).map(|_| Generation::Modern)),
-            };
-            let generation = generation.unwrap_or(Generation::Unknown);
-            let is_declared_by_sibling =
-                dependency.and_then(|it| declaration(&it.name)).is_some_and(|(_, is_own)| !is_own);
-            UsedSdk {
-                is_inherited: false,
-                id,
-                package,
-                dependency,
-                is_declared_by_sibling,
-                import,
-                legacy_symbol,
-                generation,
-                is_held: false,
-            }
-        };
-        let mut used: Vec<_> = imported.iter().map(used).collect();
-        // A wrapper holds its base back whether or not the code imports it.
-        let holder = |id| {
-            let package: &SdkPackage = catalog.package(id);
-            let by_manifest = || {
-                let dependency = declared(&package.name).filter(|dependency| !dependency.dev)?;
-                package.modern_from.as_ref().map_or(Some(Generation::Legacy), |version| by_version(dependency, version))
-            };
-            let generation = used.iter().find(|sdk| sdk.id == id).map(|sdk| sdk.generation).or_else(by_manifest)?;
-            Some((package.holds.as_ref()?, generation)).filter(|_| generation != Generation::Unknown)
-        };
-        let holders: Vec<_> = catalog.package_ids().filter_map(holder).collect();
-        for (name, generation) in holders {
-            for base in used.iter_mut().filter(|base| base.package.name == *name) {
-                base.is_held = generation == Generation::Legacy;
-                if base.generation == Generation::Unknown {
-                    base.generation = generation;
-                }
-            }
-        }
-        Self { imported: used, handed: Vec::new() }
+        let evidence = Evidence { catalog: Catalog::builtin(), dependencies, store, is_visible };
+        let mut used: Vec<_> = imported.iter().map(|&(id, import)| evidence.sdk(id, import)).collect();
+        let unimported = required.iter().filter(|&&id| imported.iter().all(|&(other, _)| other != id));
+        used.extend(unimported.map(|&id| evidence.sdk(id, None)));
+        let is_unread = imported.is_empty();
+        let judged: Vec<_> = if is_unread { required.to_vec() } else { imported.iter().map(|&(id, _)| id).collect() };
+        evidence.apply_wrappers(&mut used, &judged);
+        let mut declared = used.split_off(imported.len());
+        // Beside an imported SDK, an unused one matters only if it is the last that is legacy.
+        let imports_legacy = used.iter().any(|sdk| sdk.generation == Generation::Legacy);
+        declared.retain(|sdk| is_unread || sdk.generation == Generation::Legacy && !imports_legacy);
+        Self { imported: used, declared, handed: Vec::new() }
     }
 
     pub fn get(&self, id: PackageId) -> Option<&UsedSdk<'d, 'a>> {
-        self.imported.iter().chain(&self.handed).find(|sdk| sdk.id == id)
+        self.imported.iter().chain(&self.declared).chain(&self.handed).find(|sdk| sdk.id == id)
     }
 
     /// Makes an SDK that only a sibling imports the package's own.
@@ -140,34 +254,46 @@ impl<'d, 'a> Sdks<'d, 'a> {
         }
     }
 
-    /// Those that the package's own files import, or use through a sibling.
+    /// Those that the package's own files import, or use through a sibling, and those that it only declares.
     pub fn own(&self) -> impl Iterator<Item = &UsedSdk<'d, 'a>> {
-        self.imported.iter().filter(|sdk| sdk.import.is_some())
+        self.imported.iter().filter(|sdk| sdk.import.is_some()).chain(&self.declared)
     }
 }
 
 impl UsedSdk<'_, '_> {
+    fn admits_modern(&self) -> bool {
+        self.dependency.zip(self.package.modern_from.as_ref()).and_then(|(it, from)| it.admits_at_least(from))
+            == Some(true)
+    }
+
+    /// Whether a fresh install takes a version that the code does not run on.
+    fn is_open(&self) -> bool {
+        let is_left_open = match self.holder {
+            None => true,
+            Some(holder) => holder.cap == Cap::Missing || holder.cap == Cap::Lifts && !holder.is_judged,
+        };
+        self.legacy_symbol.is_some() && self.admits_modern() && is_left_open
+    }
+
     /// What is wrong with its requirement.
     pub fn faults(&self) -> Vec<Fact> {
         if self.generation != Generation::Legacy || self.package.upgrade.is_none() {
             return Vec::new();
         }
-        let dependency = self.dependency.filter(|dependency| dependency.declared.is_some());
-        let admits_next =
-            dependency.zip(self.package.modern_from.as_ref()).and_then(|(it, version)| it.admits_at_least(version));
-        let is_open = self.legacy_symbol.is_some() && admits_next == Some(true);
         let is_locked =
-            dependency.zip(self.package.modern_from.as_ref()).and_then(|(it, version)| it.locked_at_least(version))
+            self.dependency.zip(self.package.modern_from.as_ref()).and_then(|(it, from)| it.locked_at_least(from))
                 == Some(false);
-        match (is_open, is_locked) {
-            // The wrapper's own finding says it.
-            _ if self.is_held && (dependency.is_none() || admits_next == Some(true)) => Vec::new(),
-            // The range is for the sibling to narrow.
-            _ if self.is_declared_by_sibling => vec![FactKind::Manifest.of("legacy")],
-            (true, false) => vec![FactKind::Manifest.of("unbounded")],
-            (true, true) => vec![FactKind::Manifest.of("unbounded-but-locked"), FactKind::Manifest.of("legacy")],
-            (false, _) => vec![FactKind::Manifest.of("legacy")],
-        }
+        let is_declared = self.dependency.is_some_and(|dependency| dependency.declared.is_some());
+        let wrapper_says_it = self.holder.is_some_and(|it| it.is_judged) && (!is_declared || self.admits_modern());
+        // The range of a sibling is for the sibling to narrow.
+        let is_open = self.is_open() && !self.is_declared_by_sibling;
+        let faults = [
+            ("unbounded", is_open && !is_locked),
+            ("unbounded-but-locked", is_open && is_locked),
+            ("wrapper-without-cap", self.needs_cap && !self.is_declared_by_sibling),
+            ("legacy", !wrapper_says_it && (is_locked || !is_open)),
+        ];
+        faults.into_iter().filter(|&(_, holds)| holds).map(|(fault, _)| FactKind::Manifest.of(fault)).collect()
     }
 
     pub fn is_unreleased(&self) -> bool {

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use rustc_hash::FxHashMap;
 
 use super::context::Context;
-use super::sdks::Sdks;
+use super::sdks::{self, Sdks};
 use super::usage::{References, Usage};
 use super::verdict::Verdict;
 use super::why;
@@ -13,7 +13,7 @@ use crate::analysis::{Link, Program, Tracker};
 use crate::catalog::{Catalog, Fact, FactKind, PackageId, Stage};
 use crate::facts::{self, Code, Evaluator, Hit, Members, Store, Symbols};
 use crate::load::{Loaded, Member, Source, Target};
-use crate::model::{Explanation, Role};
+use crate::model::Explanation;
 use crate::project::Dependency;
 use crate::syntax::{self, Kind, Node};
 
@@ -91,7 +91,9 @@ impl<'p, 'a> Solved<'p, 'a> {
         evaluator.evaluate(Stage::Generation, &sdks);
         for (position, member) in loaded.members.iter().enumerate() {
             let dependencies = dependencies(context, loaded, member, &sdk_imports);
-            sdks[position] = Sdks::new(&imported[position], &dependencies, &evaluator.store, &|node| member.sees(node));
+            let required = sdks::required(context, member.package);
+            sdks[position] =
+                Sdks::new(&imported[position], &required, &dependencies, &evaluator.store, &|node| member.sees(node));
         }
         hand_down_sdks(loaded, &mut sdks);
         evaluator.evaluate(Stage::Verdict, &sdks);
@@ -137,7 +139,7 @@ impl<'a> Conclusion<'_, 'a> {
             self.sdks.inherit(id, || import_towards(id));
         }
         if self.verdict.roles.is_empty() && (!hits.is_empty() || self.sdks.own().next().is_some()) {
-            let role = hits.first().and_then(|hit| hit.role).unwrap_or(Role::Server);
+            let role = hits.first().and_then(|hit| hit.role);
             let own: Vec<_> = self.sdks.own().map(|sdk| sdk.id).collect();
             self.verdict.assume(role, if own.is_empty() { used } else { own }, &self.sdks);
         }

@@ -62,7 +62,7 @@ impl Verdict {
                 .flat_map(|era| run(FactKind::EntryPoint.of(era.id())).into_iter().map(move |hit| (hit, era)));
             let entries: Vec<_> = entries.filter(|(hit, _)| hit.role == Some(role)).collect();
             if !signs.is_empty() {
-                verdict.roles.insert(role, RoleVerdict { era: era_of(&packages, &entries, sdks), packages });
+                verdict.roles.insert(role, RoleVerdict { era: era_of(role, &packages, &entries, sdks), packages });
             }
         }
         for transport in [Transport::Stdio, Transport::Http, Transport::Sse] {
@@ -72,9 +72,13 @@ impl Verdict {
         verdict
     }
 
-    /// Gives a role to a package that has findings or imports an SDK, but neither starts a server nor a client.
-    pub fn assume(&mut self, role: Role, packages: Vec<PackageId>, sdks: &Sdks) {
-        self.roles.insert(role, RoleVerdict { era: era_of(&packages, &[], sdks), packages });
+    /// Gives a role to a package that has findings or an SDK, but starts neither a server nor a client. If its findings
+    /// show no role, it is a server unless all of its SDKs are for clients.
+    pub fn assume(&mut self, role: Option<Role>, packages: Vec<PackageId>, sdks: &Sdks) {
+        let is_for_clients = |&id: &PackageId| Catalog::builtin().package(id).only_for == Some(Role::Client);
+        let is_client = !packages.is_empty() && packages.iter().all(is_for_clients);
+        let role = role.unwrap_or(if is_client { Role::Client } else { Role::Server });
+        self.roles.insert(role, RoleVerdict { era: era_of(role, &packages, &[], sdks), packages });
     }
 
     /// What conditions may ask for: `dual-server`, `hand-written-client`, `modern-sdk`.
@@ -116,8 +120,9 @@ impl Verdict {
 
     pub fn notes(&self, sdks: &Sdks, catalog: &Catalog) -> Vec<String> {
         let (wording, mut notes) = (&catalog.verdict, Vec::new());
-        for sdk in sdks.own().filter(|sdk| !sdk.is_held) {
+        for sdk in sdks.own().filter(|sdk| sdk.holder.is_none_or(|wrapper| !wrapper.is_judged)) {
             let note = match (sdk.generation, &sdk.package.modern_from) {
+                (Generation::Legacy, _) if sdk.import.is_none() && !self.any_era(&[Era::Legacy]) => None,
                 (Generation::Legacy, _) if sdk.package.upgrade.is_some() => {
                     catalog.sdks[sdk.package.sdk].legacy_note.clone()
                 }
@@ -144,7 +149,7 @@ impl Verdict {
     }
 }
 
-fn era_of(packages: &[PackageId], entries: &[(&Hit, Era)], sdks: &Sdks) -> Era {
+fn era_of(role: Role, packages: &[PackageId], entries: &[(&Hit, Era)], sdks: &Sdks) -> Era {
     if packages.is_empty() {
         return joined(entries.iter().filter(|(hit, _)| hit.package.is_none()).map(|&(_, era)| era));
     }
@@ -159,9 +164,14 @@ fn era_of(packages: &[PackageId], entries: &[(&Hit, Era)], sdks: &Sdks) -> Era {
     let is_open = entries.iter().any(|&(hit, era)| {
         era != Era::Legacy && hit.package.is_some_and(|it| sdks.generation(it) == Generation::Unknown)
     });
-    match by_entry {
+    let era = match by_entry {
         Era::Legacy if is_open && !has(Generation::Legacy) => Era::Unknown,
         Era::Unknown if has(Generation::Legacy) => Era::Legacy,
         era => era,
-    }
+    };
+    // A client may shake hands through its SDK and write its 2026-07-28 requests by hand. A server on an old SDK has
+    // refused such a request before any code of its own sees it.
+    let is_modern_by_hand = entries.iter().any(|&(hit, era)| hit.package.is_none() && era == Era::Modern);
+    let may_bypass_sdk = role == Role::Client || !has(Generation::Legacy);
+    if era == Era::Legacy && is_modern_by_hand && may_bypass_sdk { Era::Dual } else { era }
 }

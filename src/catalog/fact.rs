@@ -104,7 +104,16 @@ impl FactKind {
             Self::Keeps => {
                 &["per-process", "per-factory", "per-connection", "shared-server", "for-legacy", "guessable-keys"]
             }
-            Self::Manifest => &["legacy", "unbounded", "unbounded-but-locked"],
+            Self::Manifest => &[
+                "legacy",
+                "legacy-and-unread",
+                "legacy-beside-modern",
+                "unused-beside-modern",
+                "legacy-role",
+                "unbounded",
+                "unbounded-but-locked",
+                "wrapper-without-cap",
+            ],
             Self::Deploys => &["affinity", "serverless"],
             Self::Package => &[
                 "legacy-server",

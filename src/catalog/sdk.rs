@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 
 use super::pattern::Patterns;
+use crate::model::Role;
 use crate::project::Language;
 
 /// A position in [`super::Catalog::packages`].
@@ -59,12 +60,30 @@ pub struct SdkPackage {
     pub decided_by: Option<String>,
     /// A package that each release of this one holds to its own generation.
     pub holds: Option<String>,
+    /// The releases that fail on the modern version of `holds`, and yet admit it.
+    pub no_cap: Option<Releases>,
+    /// The one role that it can play.
+    pub only_for: Option<Role>,
     /// The position of its SDK in the catalog.
     #[serde(skip)]
     pub sdk: usize,
 }
 
+/// A range of releases. Either end may be open.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Releases {
+    pub from: Option<String>,
+    pub below: Option<String>,
+}
+
 impl SdkPackage {
+    /// False of an agent framework, which has MCP in one module such as `agents.mcp`. To depend on it shows nothing.
+    pub fn is_only_for_mcp(&self) -> bool {
+        let is_submodule = |module: &String| module.contains('.') || module.starts_with(&format!("{}/", self.name));
+        !self.imports.iter().any(is_submodule)
+    }
+
     pub fn is_named(&self, name: &str) -> bool {
         self.name == name || self.also_named.iter().any(|other| other == name)
     }

@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::file::Scope;
 use super::fix::{Edit, Suggestion};
 use super::place::Place;
-use super::terms::{Confidence, Severity};
+use super::terms::{Confidence, Role, Severity};
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Finding {
@@ -37,6 +37,9 @@ pub struct Finding {
     /// The id of the case that found it.
     #[serde(skip)]
     pub row: usize,
+    /// `None` if it may concern any role of its package.
+    #[serde(skip)]
+    pub role: Option<Role>,
 }
 
 impl Finding {
