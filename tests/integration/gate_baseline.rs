@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use crate::common::{Sandbox, findings, report, run};
+use crate::common::{Sandbox, findings, fixture, report, run};
 use serde_json::Value;
 
 const MANIFEST: &str = r#"{ "name": "shop", "dependencies": { "@modelcontextprotocol/sdk": "^1.20.0" } }"#;
@@ -164,4 +164,127 @@ fn stored_files_still_open_however_they_were_saved() {
         assert_eq!((&report["suppressed"], status(&report, "6.5")), (&1.into(), &"confirmed".into()));
         assert_eq!(run(shop.path(), &["check", "--no-baseline"]).status, 1);
     }
+}
+
+/// A project that was baselined as `before`, and then became `after`.
+fn migrated(before: &Sandbox, after: Sandbox) -> Sandbox {
+    assert_eq!(run(before.path(), WRITE).status, 0);
+    after.write("base.json", before.read("base.json"));
+    after
+}
+
+fn copy(name: &str) -> Sandbox {
+    Sandbox::copy_of(&fixture(name))
+}
+
+/// Makes the baseline what version 0.1.0 would have written.
+fn drop_dormant_marks(shop: &Sandbox) {
+    let text = shop.read("base.json");
+    assert!(text.contains("\"dormant\":true"), "{text}");
+    shop.write("base.json", text.replace(",\"dormant\":true", "").replace(",\"dormant\":false", ""));
+}
+
+#[test]
+fn the_official_codemod_adds_nothing_new() {
+    for (before, after) in [
+        ("baselines/codemod-before", "baselines/codemod-after"),
+        ("cases/typescript-legacy", "baselines/shop-after-codemod"),
+    ] {
+        let shop = migrated(&copy(before), copy(after));
+        assert_eq!(new_findings(&shop), [""; 0], "{after}");
+        drop_dormant_marks(&shop);
+        assert_eq!(new_findings(&shop), [""; 0], "{after}");
+    }
+}
+
+#[test]
+fn a_use_that_is_added_with_the_codemod_is_new() {
+    let shop = migrated(&copy("baselines/codemod-before"), copy("baselines/codemod-after"));
+    assert_green(shop.path(), CHECK);
+    let more =
+        "mcp.server.setRequestHandler('resources/unsubscribe', async () => ({}));\nawait mcp.server.listRoots();\n";
+    shop.write("server.ts", shop.read("server.ts") + more);
+    assert_eq!(new_findings(&shop), ["server.ts:7 resource-subscribe", "server.ts:8 roots"]);
+}
+
+#[test]
+fn a_finding_that_goes_live_is_new_until_it_is_accepted_again() {
+    for is_old_file in [false, true] {
+        let shop = migrated(&copy("baselines/goes-live-before"), copy("baselines/goes-live-after"));
+        if is_old_file {
+            drop_dormant_marks(&shop);
+        }
+        assert_eq!(new_findings(&shop), ["server.mjs:7 roots"]);
+        let done = run(shop.path(), CHECK);
+        assert_eq!(done.status, 1);
+        assert!(done.stdout.contains("accepted"), "{}", done.stdout);
+        assert_eq!(run(shop.path(), WRITE).status, 0);
+        assert_green(shop.path(), CHECK);
+    }
+}
+
+#[test]
+fn a_client_that_goes_modern_leaves_the_findings_of_the_server_accepted() {
+    let with_client = |options: &str| {
+        let shop = copy("baselines/goes-live-before");
+        let manifest = shop.read("package.json");
+        shop.write(
+            "package.json",
+            manifest.replace("\"^2.6.0\"", r#""^2.6.0", "@modelcontextprotocol/client": "^2.6.0""#),
+        );
+        let import = "import { Client } from '@modelcontextprotocol/client';";
+        shop.write("client.mjs", format!("{import}\nnew Client({{ name: 'desk', version: '1' }}, {{ {options} }});\n"));
+        shop
+    };
+    let shop = migrated(&with_client(""), with_client("versionNegotiation: { mode: 'auto' }"));
+    assert_eq!(new_findings(&shop), [""; 0]);
+}
+
+fn python(requirement: &str, import: &str) -> Sandbox {
+    let tools = r#"
+app = Server("shop")
+
+@app.tool()
+async def restock(ctx: Context) -> str:
+    await ctx.info("restocking")
+    return str(await ctx.session.list_roots())
+
+app.run()
+"#;
+    Sandbox::new(&[
+        ("requirements.txt", requirement),
+        ("server.py", &format!("from {import} as Server, Context{tools}")),
+    ])
+}
+
+#[test]
+fn in_python_the_upgrade_itself_makes_breaking_findings_live() {
+    let before = python("mcp>=1.9,<2", "mcp.server.fastmcp import FastMCP");
+    let shop = migrated(&before, python("mcp>=2.4,<3", "mcp.server.mcpserver import MCPServer"));
+    assert_eq!(new_findings(&shop), ["server.py:7 roots"]);
+}
+
+#[test]
+fn capping_a_requirement_is_progress_and_opening_it_is_new() {
+    let with = |requirement| python(requirement, "mcp.server.fastmcp import FastMCP");
+    assert_green(migrated(&with("mcp>=1.9"), with("mcp>=1.9,<2")).path(), CHECK);
+    let opened = migrated(&with("mcp>=1.9,<2"), with("mcp>=1.9"));
+    assert_eq!(new_findings(&opened), ["requirements.txt:1 sdk-unbounded"]);
+}
+
+#[test]
+fn a_rust_client_that_only_raises_its_version_has_nothing_new() {
+    let client = "use rmcp::{ServiceExt, transport::TokioChildProcess};
+async fn connect(child: TokioChildProcess) {
+    let client = ().serve(child).await.unwrap();
+    client.list_all_tools().await.unwrap();
+}
+";
+    let on = |version: &str| {
+        let manifest = format!("[package]\nname = \"shop\"\n\n[dependencies]\nrmcp = \"{version}\"\n");
+        Sandbox::new(&[("Cargo.toml", &manifest), ("src/lib.rs", client)])
+    };
+    let shop = migrated(&on("0.8"), on("3.16"));
+    assert_eq!(findings(&report(shop.path(), &[])), ["src/lib.rs:3 legacy-entry-point"]);
+    assert_green(shop.path(), CHECK);
 }

@@ -1,14 +1,18 @@
 //! The findings that a team has accepted for now, so that only new ones fail.
 
+mod migration;
 mod pairing;
 mod stored;
 
 use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf};
 
+use rustc_hash::FxHashMap;
+
 use crate::catalog::{Catalog, Fact};
-use crate::model::{Audit, Coverage, Finding, is_gone};
+use crate::model::{Audit, Coverage, Finding, PackageReport, is_gone};
 use crate::project::{FilePath, Scope, Skipped};
+use migration::Progress;
 use pairing::EntryState;
 use stored::Entry;
 
@@ -23,6 +27,8 @@ struct Comparison {
     found: Vec<Entry>,
     /// Whether each of `found` has an entry.
     is_known: Vec<bool>,
+    /// Whether each of `found` was accepted while no modern peer could reach it, and one now can.
+    went_live: Vec<bool>,
     /// The entries whose findings were sought and are gone.
     stale: Vec<Entry>,
     /// The entries that this run cannot speak for, such as those of `b/` after `check a/`.
@@ -49,9 +55,12 @@ impl Baseline {
 
     /// Marks the findings that have an entry, and warns of the entries that have no finding.
     pub fn apply(&self, audit: &mut Audit) {
-        let Comparison { is_known, stale, .. } = self.compare(audit);
-        for (finding, is_known) in audit.findings.iter_mut().zip(is_known) {
-            finding.baselined = is_known;
+        let Comparison { is_known, went_live, stale, .. } = self.compare(audit);
+        for (at, finding) in audit.findings.iter_mut().enumerate() {
+            finding.baselined = is_known[at] && !went_live[at];
+            if went_live[at] {
+                finding.consequence.push_str(" The baseline accepted it only while no 2026-07-28 peer could reach it.");
+            }
         }
         let mut by_file = BTreeMap::<&str, Vec<&str>>::new();
         for entry in &stale {
@@ -84,10 +93,24 @@ impl Baseline {
 
     fn compare(&self, audit: &Audit) -> Comparison {
         let coverage = &audit.coverage;
-        let found: Vec<_> =
-            audit.findings.iter().chain(&coverage.filtered).map(|it| self.entry(it, coverage)).collect();
-        let states: Vec<_> = self.entries.iter().map(|entry| self.state(entry, coverage)).collect();
-        let pairs = pairing::pair(&found, &self.entries, &states);
+        let packages: FxHashMap<_, _> = audit.packages.iter().map(|package| (&package.id, package)).collect();
+        let findings: Vec<_> = audit.findings.iter().chain(&coverage.filtered).collect();
+        let found: Vec<_> = findings.iter().map(|it| self.entry(it, packages[&it.package], coverage)).collect();
+        let roots = coverage.roots.iter().map(|(id, root)| (self.relative(root), packages[id])).collect();
+
+        let mut states: Vec<_> = self.entries.iter().map(|entry| self.state(entry, coverage)).collect();
+        let mut pairs = pairing::pair(&found, &self.entries, &states);
+        let progress = Progress::new(&self.entries, &states, &found, &pairs, &roots);
+        if progress.has_ported() {
+            for (state, entry) in states.iter_mut().zip(&self.entries) {
+                state.is_ported = progress.is_ported(entry);
+            }
+            pairs = pairing::pair(&found, &self.entries, &states);
+            for (entry, pair) in found.iter().zip(&mut pairs) {
+                *pair = pair.or_else(|| progress.predecessor(entry));
+            }
+        }
+
         let mut is_paired = vec![false; self.entries.len()];
         for &at in pairs.iter().flatten() {
             is_paired[at] = true;
@@ -96,11 +119,15 @@ impl Baseline {
             let positions = (0..is_paired.len()).filter(|&at| !is_paired[at] && states[at].was_sought == was_sought);
             positions.map(|at| self.entries[at].clone()).collect()
         };
-        let is_known = pairs.iter().map(Option::is_some).collect();
-        Comparison { found, is_known, stale: unpaired(true), unsought: unpaired(false) }
+        let was_dormant = |at: usize| progress.was_dormant(&self.entries[at]);
+        let went_live = findings.iter().zip(&pairs).map(|(finding, pair)| {
+            migration::hurts_modern_peers(finding, packages[&finding.package]) && pair.is_some_and(was_dormant)
+        });
+        let (is_known, went_live) = (pairs.iter().map(Option::is_some).collect(), went_live.collect());
+        Comparison { is_known, went_live, stale: unpaired(true), unsought: unpaired(false), found }
     }
 
-    fn entry(&self, finding: &Finding, coverage: &Coverage) -> Entry {
+    fn entry(&self, finding: &Finding, package: &PackageReport, coverage: &Coverage) -> Entry {
         let place = &finding.place;
         let code = coverage.shapes.get(&(place.file.clone(), place.bytes.start)).cloned();
         let root = coverage.roots.get(&finding.package).filter(|_| code.is_none());
@@ -108,6 +135,7 @@ impl Baseline {
             path: self.relative(&place.file),
             rule: finding.rule.clone(),
             anchor: finding.anchor.clone(),
+            dormant: code.is_some().then(|| migration::is_reached(finding, package) == Some(false)),
             code,
             package: root.map(|root| self.relative(root)),
             severity: finding.severity,
@@ -126,7 +154,7 @@ impl Baseline {
             }
             None => saw_file && (coverage.includes_tests || !entry.test),
         };
-        EntryState { was_sought, is_deleted: is_gone(&file) }
+        EntryState { was_sought, is_deleted: is_gone(&file), is_ported: false }
     }
 
     fn folder(&self) -> &Path {

@@ -11,6 +11,8 @@ pub struct EntryState {
     /// The run would have found the entry's finding if it were still there.
     pub was_sought: bool,
     pub is_deleted: bool,
+    /// Its package has left the old SDK that the baseline accepts.
+    pub is_ported: bool,
 }
 
 /// The ways in which a finding may differ from its entry, the surest first.
@@ -23,10 +25,15 @@ enum Change {
     Edited,
     /// Its file is in another folder, and it was edited.
     MovedAndEdited,
+    /// The new SDK has another name for it: `SubscribeRequestSchema` became `"resources/subscribe"`.
+    Respelled,
+    /// The new SDK also takes it elsewhere in the file: a decorator became an option of the constructor.
+    Rewritten,
 }
 
 impl Change {
-    const ALL: [Self; 5] = [Self::None, Self::Renamed, Self::Moved, Self::Edited, Self::MovedAndEdited];
+    const ALL: [Self; 7] =
+        [Self::None, Self::Renamed, Self::Moved, Self::Edited, Self::MovedAndEdited, Self::Respelled, Self::Rewritten];
 
     /// What this change leaves as it was.
     fn key(self, entry: &Entry) -> [&str; 5] {
@@ -38,6 +45,8 @@ impl Change {
             Self::Moved => [rule, "", "", anchor, code.unwrap_or_default()],
             Self::Edited => [rule, path, package, anchor, ""],
             Self::MovedAndEdited => [rule, path.rsplit('/').next().unwrap_or(path), "", anchor, ""],
+            Self::Respelled => [rule, path, package, anchor.split_once(' ').map_or("", |(function, _)| function), ""],
+            Self::Rewritten => [rule, path, package, "", ""],
         }
     }
 
@@ -47,6 +56,7 @@ impl Change {
             Self::None | Self::Renamed | Self::Edited => true,
             Self::Moved => state.is_deleted || state.was_sought,
             Self::MovedAndEdited => state.is_deleted,
+            Self::Respelled | Self::Rewritten => state.is_ported,
         }
     }
 }

@@ -23,6 +23,10 @@ pub struct Entry {
     /// Whether only `--include-tests` finds it.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub test: bool,
+    /// Whether its server or client spoke only the old protocol, so that no modern peer could reach it. Absent outside
+    /// source code, and in the baselines of version 0.1.0.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub dormant: Option<bool>,
 }
 
 #[derive(Deserialize)]
