@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 use serde::Deserialize;
 use serde_json::Value;
@@ -84,6 +85,15 @@ pub fn audit(project: &Path, options: Options) -> Audit {
     let walk = Walk { paths, ..Walk::default() };
     run(&Options { walk, ..options }).unwrap_or_else(|error| panic!("{}: {error}", project.display()))
 }
+
+/// Each of `projects` with its audit, which the tests share.
+pub static AUDITS: LazyLock<Vec<(String, PathBuf, Audit)>> = LazyLock::new(|| {
+    let audited = |(group, project): (String, PathBuf)| {
+        let audit = audit(&project, Options::default());
+        (group, project, audit)
+    };
+    projects().into_iter().map(audited).collect()
+});
 
 fn marks(project: &Path) -> BTreeSet<Mark> {
     let mut marks = BTreeSet::new();
@@ -208,14 +218,13 @@ fn admits_a_gap(audit: &Audit) -> bool {
 #[test]
 fn every_fixture_gets_what_it_expects_and_every_row_is_reached() {
     let (mut faults, mut reached) = (Vec::new(), BTreeSet::new());
-    for (group, project) in projects() {
-        let audit = audit(&project, Options::default());
-        let expected = expected(&project);
+    for (group, project, audit) in AUDITS.iter() {
+        let expected = expected(project);
         if let Some(expected) = &expected {
-            faults.extend(verdict_faults(expected, &project, &audit));
+            faults.extend(verdict_faults(expected, project, audit));
         }
-        if expected.is_none() || Catalog::builtin().rule(&group).is_some() {
-            faults.extend(mark_faults(&group, &project, &audit));
+        if expected.is_none() || Catalog::builtin().rule(group).is_some() {
+            faults.extend(mark_faults(group, project, audit));
         }
         let gaps: Vec<_> = audit.skipped.iter().chain(&audit.warnings).collect();
         let warned = expected.and_then(|expected| expected.warned);
@@ -226,7 +235,7 @@ fn every_fixture_gets_what_it_expects_and_every_row_is_reached() {
         if is_judged && differs {
             faults.push(format!("{}: warned of {gaps:?}, and not of {warned:?}", project.display()));
         }
-        reached.extend(audit.reached);
+        reached.extend(audit.reached.iter().copied());
     }
     let unreached = Catalog::builtin().rows.iter().filter(|row| !reached.contains(&row.id));
     faults.extend(unreached.map(|row| format!("no fixture reaches {}", row.label)));
@@ -235,10 +244,9 @@ fn every_fixture_gets_what_it_expects_and_every_row_is_reached() {
 
 #[test]
 fn the_keyword_scan_costs_no_finding() {
-    for (_, project) in projects() {
-        let report = |parse_everything| {
-            serde_json::to_value(audit(&project, Options { parse_everything, ..Options::default() })).unwrap()
-        };
-        assert_eq!(report(false), report(true), "{}", project.display());
+    for (_, project, scanned) in AUDITS.iter() {
+        let whole = audit(project, Options { parse_everything: true, ..Options::default() });
+        let report = |audit| serde_json::to_value(audit).unwrap();
+        assert_eq!(report(scanned), report(&whole), "{}", project.display());
     }
 }

@@ -4,6 +4,7 @@
 
 mod damage;
 mod exceptions;
+mod invariants;
 mod layout;
 mod names;
 mod random;
