@@ -1,8 +1,12 @@
 //! Says what an import means: a file of the workspace, a module of an SDK, or something else.
 
+use std::path::Path;
+
+use rustc_hash::FxHashSet;
+
 use super::workspace::Workspace;
 use crate::project::{Dependency, Language, Package, SourceFile};
-use crate::syntax;
+use crate::syntax::{self, InlineTests, Kind};
 
 #[derive(Clone, Debug)]
 pub enum Target<'w> {
@@ -89,4 +93,18 @@ impl<'l, 'w> Imports<'l, 'w> {
             Some(Target::Sdk(id, if inner.is_empty() { module.to_owned() } else { format!("{module}.{inner}") }))
         })
     }
+}
+
+/// The specifiers that a file really imports. Skimming also finds those in comments and strings.
+pub(super) fn confirmed_imports(language: Language, path: &Path, text: &str) -> FxHashSet<String> {
+    // The tree has no node for `import "./tools.js"`, which binds no name.
+    let is_bare =
+        |line: &&str| line.strip_prefix("import").is_some_and(|rest| rest.trim_start().starts_with(['"', '\'']));
+    let bare = syntax::skim_imports(language, &text.lines().filter(is_bare).collect::<Vec<_>>().join("\n"));
+    let mut found: FxHashSet<_> = bare.lines().map(str::to_owned).collect();
+    if let Ok(tree) = syntax::parse(language, path, text.to_owned(), InlineTests::Drop) {
+        let imports = tree.root().subtree().filter(|node| matches!(node.kind(), Kind::Import | Kind::Submodule));
+        found.extend(imports.map(|import| import.name().to_owned()));
+    }
+    found
 }

@@ -13,6 +13,7 @@ pub struct McpNames {
     long: Vec<String>,
     look_alikes: Vec<String>,
     companions: Vec<String>,
+    sdk_parts: Vec<String>,
     library_words: Vec<String>,
     peer_words: Vec<String>,
     server_signs: Vec<String>,
@@ -62,6 +63,10 @@ impl McpNames {
     pub(super) fn is_companion(&self, name: &str) -> bool {
         let name = name.replace(['_', '.'], "-");
         self.companions.iter().any(|companion| name.starts_with(companion))
+    }
+
+    pub(super) fn is_sdk_part(&self, name: &str) -> bool {
+        self.sdk_parts.contains(&name.replace('_', "-"))
     }
 
     pub(super) fn names_a_library(&self, name: &str) -> bool {

@@ -12,7 +12,7 @@ use crate::model::Scope;
 
 const SCRIPT_FOLDERS: &[&str] = &["scripts", "script", "hack", "ci", ".ci", ".github", "tooling", "devtools", "dev"];
 /// A framework may load what is in these, as a server's tools.
-const MIXED_FOLDERS: &[&str] = &["tools", "tool", "bin", "utils"];
+const MIXED_FOLDERS: &[&str] = &["tools", "tool"];
 const OUTPUT_FOLDERS: &[&str] = &["dist", "build", "_build", "out"];
 const VENDOR_FOLDERS: &[&str] = &["vendor", "vendored", "third_party"];
 
@@ -23,7 +23,7 @@ pub enum Placement {
     ScriptFolder,
     /// As `tools/`.
     MixedFolder,
-    /// Beside the manifest.
+    /// Beside the manifest, or in `bin/`.
     Top,
 }
 
@@ -56,7 +56,7 @@ impl Project {
         if self.is_named(path) {
             return None;
         }
-        let mut found = (parent_of(path) == root).then_some(Placement::Top);
+        let mut found = (parent_of(path) == root || parent_of(path) == root.join("bin")).then_some(Placement::Top);
         for folder in path.ancestors().skip(1).take_while(|&folder| folder != root && !self.is_named(folder)) {
             let name = name_of(folder).to_ascii_lowercase();
             if SCRIPT_FOLDERS.contains(&&*name) && !classify::is_within_product(root, folder) {

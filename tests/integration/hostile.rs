@@ -66,7 +66,9 @@ fn annotations_have_only_their_own_properties() {
     for annotation in output.lines().filter_map(|line| line.strip_prefix("::")) {
         let properties = annotation.split_once(' ').unwrap().1.split_once("::").unwrap().0;
         let names: Vec<_> = properties.split(',').map(|property| property.split_once('=').unwrap().0).collect();
-        assert_eq!(names, ["file", "line", "endLine", "col", "endColumn", "title"]);
+        // A gap has no line.
+        let place = if properties.contains("title=A gap") { &[][..] } else { &["line", "endLine", "col", "endColumn"] };
+        assert_eq!(names, [&["file"], place, &["title"]].concat());
     }
 }
 
@@ -100,11 +102,13 @@ fn html_gains_no_element() {
 #[test]
 fn no_cell_is_a_formula() {
     let output = outputs("csv").next().unwrap();
-    assert_eq!(output.lines().count(), 2);
+    // The header, the package and the gap.
+    assert_eq!(output.lines().count(), 3);
     for delimiter in *b",;" {
         let mut reader = csv::ReaderBuilder::new().delimiter(delimiter).flexible(true).from_reader(output.as_bytes());
-        let row = reader.records().next().unwrap().unwrap();
-        assert!(row.iter().all(|cell| !cell.trim_start().starts_with(['=', '+', '-', '@'])), "{row:?}");
+        for row in reader.records().map(Result::unwrap) {
+            assert!(row.iter().all(|cell| !cell.trim_start().starts_with(['=', '+', '-', '@'])), "{row:?}");
+        }
     }
 }
 

@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use crate::load::imports::{Imports, Target};
+use crate::load::imports::{Imports, Target, confirmed_imports};
 use crate::load::names::McpNames;
 use crate::load::scan::Scan;
 use crate::load::workspace::Workspace;
 use crate::model::{Gap, GapKind, Language};
-use crate::project::{Dependency, Package, Source};
+use crate::project::{self, Dependency, Package, Source};
 use crate::syntax;
 
 /// One gap for each library, at the first file that imports it or else at its manifest.
@@ -15,20 +15,25 @@ pub fn unknown_libraries(workspace: &Workspace, names: &McpNames, scan: &Scan) -
     let (package, language) = (scan.package, scan.package.language);
     let imports = Imports::new(workspace, package, &workspace.dependencies(package).found);
     let mut places = BTreeMap::new();
+    let is_covered = |library: &str| names.is_sdk_part(library) && scan.speaks_mcp();
     for scanned in &scan.files {
+        let (path, mut confirmed) = (&scanned.file.path, None);
+        let confirm = || confirmed_imports(language, &path.absolute, &project::read(path).unwrap_or_default());
         for specifier in scanned.specifiers().filter(|specifier| names.may_occur_in(specifier)) {
             if let Some(library) = imported(workspace, names, language, specifier)
                 && !places.contains_key(library)
+                && !is_covered(library)
                 && matches!(imports.target(package, scanned.file, specifier), Target::Foreign)
                 && is_installed(workspace, package, specifier)
+                && confirmed.get_or_insert_with(confirm).contains(specifier)
             {
-                places.insert(library.to_owned(), scanned.file.path.shown.clone());
+                places.insert(library.to_owned(), path.shown.clone());
             }
         }
     }
     // An import and its dependency may have different names, as `mcp_server` and `django-mcp-server` have.
     if places.is_empty() {
-        let is_unknown = |name: &str| is_unknown(workspace, names, language, name);
+        let is_unknown = |name: &str| is_unknown(workspace, names, language, name) && !is_covered(name);
         for dependency in workspace.project.declared(package, &is_unknown) {
             if let Some(location) = dependency.location.as_ref().filter(|_| is_linked(&dependency, names)) {
                 places.insert(dependency.name.clone(), location.file.shown.clone());
@@ -77,7 +82,7 @@ fn is_installed(workspace: &Workspace, package: &Package, specifier: &str) -> bo
     let top = top_name(package.language, specifier);
     package.language != Language::TypeScript
         || package.manifests.is_empty()
-        || specifier.contains(':')
+        || ["npm:", "jsr:", "https:"].iter().any(|prefix| specifier.starts_with(prefix))
         || !workspace.project.declared(package, &|name| name == top).is_empty()
 }
 

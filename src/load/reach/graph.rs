@@ -4,10 +4,11 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashSet;
 
+use crate::load::imports::confirmed_imports;
 use crate::load::names::words;
 use crate::load::workspace::Workspace;
 use crate::project::{self, FilePath, Language, Package, Scope, SourceFile};
-use crate::syntax::{self, InlineTests, Kind};
+use crate::syntax;
 
 /// Files with these words in their names serve the tests, as `vitest.setup.ts` and `mock_server.py` do.
 const TEST_SUPPORT: &[&str] =
@@ -18,6 +19,8 @@ pub type Link<'w> = (&'w Package, PathBuf);
 
 pub struct Graph<'g, 'w> {
     pub workspace: &'g Workspace<'w>,
+    /// The names by which an import may mean a file that lies where scripts are kept.
+    pub suspect_names: FxHashSet<&'w str>,
     /// What production code leads to.
     pub reached: FxHashSet<PathBuf>,
     /// The files that the walk passed over, each with its package's position.
@@ -26,7 +29,7 @@ pub struct Graph<'g, 'w> {
 
 impl<'g, 'w> Graph<'g, 'w> {
     pub fn new(workspace: &'g Workspace<'w>) -> Self {
-        Self { workspace, reached: FxHashSet::default(), added: Vec::new() }
+        Self { workspace, suspect_names: FxHashSet::default(), reached: FxHashSet::default(), added: Vec::new() }
     }
 
     /// The files that the entry points of a package mean. `dist/cli.js` may mean `src/cli.ts`.
@@ -49,6 +52,7 @@ impl<'g, 'w> Graph<'g, 'w> {
         let (workspace, path) = (self.workspace, &file.absolute);
         let is_side = |specifier: &str| {
             words(specifier).iter().any(|word| project::is_side_word(word))
+                || self.suspect_names.contains(syntax::last_import_name(package.language, specifier))
                 || workspace.sibling(package, specifier).is_some_and(|sibling| sibling.scope == Scope::Test)
         };
         let specifiers = syntax::skim_imports(package.language, text);
@@ -63,7 +67,9 @@ impl<'g, 'w> Graph<'g, 'w> {
                 // Skimming also finds imports in comments and under `#[cfg(test)]`.
                 let is_for_tests = only_side && supports_tests(path) || is_under_test_attribute(text, specifier);
                 if is_for_tests
-                    || !parsed.get_or_insert_with(|| parsed_imports(package, path, text)).contains(specifier)
+                    || !parsed
+                        .get_or_insert_with(|| confirmed_imports(package.language, path, text))
+                        .contains(specifier)
                 {
                     continue;
                 }
@@ -120,12 +126,4 @@ fn is_under_test_attribute(text: &str, specifier: &str) -> bool {
     let declaration = format!("mod {};", syntax::last_import_name(Language::Rust, specifier));
     let before = text.find(&declaration).and_then(|at| text[..at].rsplit([';', '}']).next());
     before.and_then(|before| before.split_once("#[cfg(")).is_some_and(|(_, condition)| condition.contains("test"))
-}
-
-fn parsed_imports(package: &Package, path: &Path, text: &str) -> FxHashSet<String> {
-    let Ok(tree) = syntax::parse(package.language, path, text.to_owned(), InlineTests::Drop) else {
-        return FxHashSet::default();
-    };
-    let imports = tree.root().subtree().filter(|node| matches!(node.kind(), Kind::Import | Kind::Submodule));
-    imports.map(|import| import.name().to_owned()).collect()
 }

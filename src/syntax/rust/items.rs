@@ -62,7 +62,9 @@ fn literal_pairs(arguments: TokenStream) -> Vec<(Span, Span)> {
     for (position, token) in tokens.iter().enumerate() {
         match (token, &tokens[position + 1..]) {
             (TokenTree::Group(inner), _) => pairs.extend(literal_pairs(inner.stream())),
-            (TokenTree::Literal(key), [TokenTree::Punct(sign), TokenTree::Literal(value), ..]) if sign.as_char() == '=' => {
+            (TokenTree::Literal(key), [TokenTree::Punct(sign), TokenTree::Literal(value), ..])
+                if sign.as_char() == '=' =>
+            {
                 pairs.push((key.span(), value.span()));
             }
             _ => {}

@@ -54,6 +54,7 @@ fn a_spawned_server_own_code_and_other_names_are_no_library() {
         ],
         &[("desk/a.py", "from desk.app import mcp\nimport desk_mcp"), ("desk/app.py", ""), ("lib/desk_mcp.py", "")],
         &[("a.py", "import mcp3008, mcpi\nfrom harbour.types import McpServerUrl\nfrom harbour import McpCall")],
+        &[("a.py", "'''\nfrom mcp_kit import Host\n'''"), ("b.ts", "// Renamed from 'mcp-kit'.")],
         &[("tests/a.py", "import mcp_kit")],
         &[("package.json", &npm("@modelcontextprotocol/express")), ("a.ts", "import '@modelcontextprotocol/express';")],
     ];

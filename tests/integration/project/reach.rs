@@ -127,6 +127,8 @@ fn a_product_is_no_tooling_wherever_it_lies() {
             &[("package.json", r#"{"bin": "a.ts"}"#), ("a.ts", ""), ("scripts/b.ts", TS_PING)],
             &[server, ("scripts/b.py", &second_server)],
             &[server, ("client.py", PY_SCRIPT)],
+            &[server, ("bin/ask.py", PY_SCRIPT)],
+            &[server, ("main.py", "import validate"), ("validate.py", PY_SCRIPT)],
             &[server, ("tools/b.py", PY_PING)],
             &[("a.ts", TS_SERVER), ("tools/b.ts", &plugin)],
             &[server, ("shop/run.py", "spawn(['python', 'scripts/b.py'])"), ("scripts/b.py", PY_SCRIPT)],
