@@ -74,6 +74,8 @@ pub struct Idioms {
     pub serializers: Names,
     pub untainted: Names,
     pub membership: Names,
+    pub truth_calls: Names,
+    pub any_tests: Names,
     pub presence_tests: Names,
     pub absence_tests: Names,
     pub scalar_types: Names,

@@ -167,13 +167,14 @@ impl Fact {
     pub const MODERN_TEST: Self = FactKind::Marks.of("modern-test");
     pub const LEGACY_VALUE: Self = FactKind::Marks.of("legacy-value");
     pub const MODERN_VALUE: Self = FactKind::Marks.of("modern-value");
-    pub const MODERN_DATA: Self = FactKind::Marks.of("modern-data");
     pub const MODERN_CALL: Self = FactKind::Marks.of("modern-call");
     pub const MODERN_ERROR: Self = FactKind::Marks.of("modern-error");
     pub const LEGACY_HANDLER: Self = FactKind::Marks.of("legacy-handler");
     pub const MODERN_VERSION: Self = FactKind::Marks.of("modern-version");
     /// What only a legacy request has, and what is still no era test by itself: a session id, an `initialize` body.
     pub const LEGACY_HINT: Self = FactKind::Marks.of("legacy-hint");
+    /// What only a 2026-07-28 request has: its version, `Mcp-Method`, the keys of its `_meta`.
+    pub const MODERN_HINT: Self = FactKind::Marks.of("modern-hint");
     /// Where an HTTP request is handed to the code of one era.
     pub const LEGACY_ENDPOINT: Self = FactKind::Marks.of("legacy-endpoint");
     pub const MODERN_ENDPOINT: Self = FactKind::Marks.of("modern-endpoint");
@@ -192,12 +193,11 @@ impl Fact {
     /// A load balancer keeps each client on one replica.
     pub const AFFINITY: Self = FactKind::Deploys.of("affinity");
 
-    const SIGNS_OF_ERA: [Self; 8] = [
+    const SIGNS_OF_ERA: [Self; 7] = [
         Self::LEGACY_TEST,
         Self::MODERN_TEST,
         Self::LEGACY_VALUE,
         Self::MODERN_VALUE,
-        Self::MODERN_DATA,
         Self::MODERN_CALL,
         Self::MODERN_ERROR,
         Self::LEGACY_HANDLER,
@@ -221,7 +221,7 @@ impl Fact {
             }
             (FactKind::Routes, "GET") => vec![Self::GET_METHOD],
             (FactKind::Routes, _) => {
-                vec![Self::LEGACY_ENDPOINT, Self::MODERN_ENDPOINT, Self::LEGACY_HINT, Self::HANDLER]
+                vec![Self::LEGACY_ENDPOINT, Self::MODERN_ENDPOINT, Self::LEGACY_HINT, Self::MODERN_HINT, Self::HANDLER]
             }
             (FactKind::KeyedBy | FactKind::Reads | FactKind::Loses, _) => with_signs(&[source]),
             (FactKind::Keeps, "shared-server") => vec![Self::FRESH_FACTORY],

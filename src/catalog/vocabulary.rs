@@ -27,7 +27,6 @@ pub struct Spellings {
     pub get_routes: Names,
     pub get_handlers: Names,
     pub bodiless_routes: Names,
-    pub truth_calls: Names,
     pub serverless_files: Vec<String>,
     pub call_methods: Names,
     pub set_writes: Names,
@@ -36,7 +35,6 @@ pub struct Spellings {
     pub list_types: Names,
     pub cell_types: Vec<String>,
     pub refilled_words: Vec<String>,
-    pub foreign_sdks: Vec<String>,
 }
 
 /// The id of a row, and the position of a path in its `at`.

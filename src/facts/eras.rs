@@ -6,13 +6,19 @@ use super::code::Code;
 use super::hit::Hit;
 use super::store::Store;
 use crate::analysis::{Guards, Program, Signs};
-use crate::catalog::Fact;
-use crate::syntax::{Kind, Node};
+use crate::catalog::{Catalog, Fact};
+use crate::syntax::{Comparison, Kind, Node, Slot};
 
 /// The hits of some facts as tests. For a key that is looked up, the test is the lookup.
 pub(super) fn tests<'a>(store: &Store<'a>, facts: &[Fact]) -> BTreeSet<Node<'a>> {
     let hits = facts.iter().flat_map(|&fact| store.hits(fact));
-    let test_of = |hit: &Hit<'a>| if hit.extent.contains(hit.node) { hit.extent } else { hit.node };
+    let test_of = |hit: &Hit<'a>| match hit.node.parent() {
+        _ if hit.extent != hit.node && hit.extent.contains(hit.node) => hit.extent,
+        // `"mcp-session-id" in headers`, `headers.has("mcp-session-id")`
+        Some(test) if test.kind() == Kind::Compare(Comparison::In) && hit.node.slot() == Slot::Left => test,
+        Some(test) if test.kind() == Kind::Call && Catalog::builtin().idioms.membership.has_method(test) => test,
+        _ => hit.node,
+    };
     hits.flat_map(|hit| [hit.node, test_of(hit)]).collect()
 }
 
@@ -25,7 +31,6 @@ pub fn guards<'p, 'a>(program: &'p Program<'a>, store: &Store<'a>) -> Guards<'p,
         other_tests: tests(store, &[Fact::MODERN_TEST, Fact::MODERN_CALL]),
         values: nodes(Fact::LEGACY_VALUE),
         other_values: nodes(Fact::MODERN_VALUE),
-        other_data: nodes(Fact::MODERN_DATA),
         failing_calls: nodes(Fact::MODERN_CALL),
         other_errors: nodes(Fact::MODERN_ERROR),
         handlers: store.hits(Fact::LEGACY_HANDLER).flat_map(|hit| hit.code().map(|code| (code, hit.node))).collect(),

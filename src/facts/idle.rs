@@ -191,7 +191,7 @@ impl<'a> Idle<'_, '_, 'a> {
     }
 
     fn is_harmless_call(&mut self, call: Node<'a>, is_own_value: bool, tests: Tests) -> bool {
-        if self.code.catalog.spellings.truth_calls.has_call(call) {
+        if self.code.catalog.idioms.truth_calls.has_call(call) {
             return self.is_unused(call, tests);
         }
         // A record that a callback is given goes out of sight, and is a lead.

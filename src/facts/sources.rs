@@ -100,7 +100,7 @@ pub fn losses<'a>(code: Code<'_, 'a>, tainted: &Tainted<'a>) -> Vec<Hit<'a>> {
         !program.targets(call).is_empty()
             || !program.constructed(call).is_empty()
             || !is_of_local(code, call) && call.all(Slot::Callee).any(|callee| program.symbols(callee).next().is_some())
-            || [&idioms.wrappers, &idioms.serializers, &idioms.record_makers, &spellings.truth_calls]
+            || [&idioms.wrappers, &idioms.serializers, &idioms.record_makers, &idioms.truth_calls]
                 .iter()
                 .any(|names| names.has_call(call))
             || [&idioms.same, &idioms.defaults, &idioms.membership, &idioms.lookups, &spellings.getters]

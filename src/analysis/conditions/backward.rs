@@ -5,7 +5,7 @@
 use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeSet;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::exits::exits;
 use crate::analysis::program::Program;
@@ -20,13 +20,12 @@ const MAX_DEPTH: usize = 100;
 pub struct Signs<'a> {
     /// True only on this side: `isLegacyRequest(request)`.
     pub tests: BTreeSet<Node<'a>>,
-    /// False only on this side: `is_version_at_least(version, "2026-07-28")`.
+    /// False only on this side: `is_version_at_least(version, "2026-07-28")`. The want of a part of one counts too,
+    /// so the fallback in `envelope?.client ?? saved` is this side's.
     pub other_tests: BTreeSet<Node<'a>>,
     /// `"2025-06-18"`. Where values have an order, these come before the other side's.
     pub values: BTreeSet<Node<'a>>,
     pub other_values: BTreeSet<Node<'a>>,
-    /// Values that only the other side has, so that a fallback for them is this side's: `envelope?.client ?? saved`.
-    pub other_data: BTreeSet<Node<'a>>,
     /// Calls that fail on this side: `client.discover()`.
     pub failing_calls: BTreeSet<Node<'a>>,
     /// Errors that are raised on the other side, so that code which expects them is meant for this one.
@@ -104,15 +103,8 @@ impl<'p, 'a> Guards<'p, 'a> {
             (Kind::Branch, Slot::Then | Slot::Else) => {
                 self.implies(outer.child(Slot::Condition)?, inner.slot() == Slot::Then, 0)
             }
-            (Kind::And, _) => earlier().find_map(|test| self.implies(test, true, 0)),
-            (Kind::Or, _) => {
-                let is_value = outer.slot() != Slot::Condition;
-                let preferred = |first| self.data_in(first, &mut FxHashSet::default()).filter(|_| is_value);
-                earlier().find_map(|test| self.implies(test, false, 0).or_else(|| preferred(test)))
-            }
-            (Kind::Call, Slot::Argument) if self.is_fallback(outer) => {
-                self.data_in(outer.receiver()?, &mut FxHashSet::default())
-            }
+            (Kind::And | Kind::Or, _) => earlier().find_map(|test| self.implies(test, outer.kind() == Kind::And, 0)),
+            (Kind::Call, Slot::Argument) if self.is_fallback(outer) => self.implies(outer.receiver()?, false, 0),
             (Kind::Block | Kind::Suite, _) => {
                 self.early_exit(outer).filter(|&(exit, _)| exit < inner).map(|(_, test)| test)
             }
@@ -129,18 +121,6 @@ impl<'p, 'a> Guards<'p, 'a> {
 
     fn is_fallback(&self, call: Node<'a>) -> bool {
         self.program.idioms.defaults.has_method(call) || self.program.idioms.lazy_defaults.has_method(call)
-    }
-
-    /// The value of the other side that an expression is read or worked out from.
-    fn data_in(&self, value: Node<'a>, seen: &mut FxHashSet<Node<'a>>) -> Option<Node<'a>> {
-        if self.signs.other_data.is_empty() || seen.len() == MAX_DEPTH || !seen.insert(value) {
-            return None;
-        }
-        first_within(&self.signs.other_data, value).or_else(|| {
-            // Not a field of some record, which may be filled from anywhere.
-            let names = value.subtree().filter(|part| matches!(part.kind(), Kind::Name | Kind::Call));
-            names.flat_map(|name| self.program.definitions(name)).find_map(|defined| self.data_in(defined, seen))
-        })
     }
 
     /// For `try { handshake() } catch { discover() }`, the call by which the other side gets its turn.
@@ -238,7 +218,11 @@ impl<'p, 'a> Guards<'p, 'a> {
             Kind::And | Kind::Or => all(test.children().collect()),
             Kind::Branch => {
                 let sides = test.children().filter(|side| side.slot() != Slot::Condition);
-                all(sides.filter(|side| side.child(Slot::Value).unwrap_or(*side).kind() != Kind::Null).collect())
+                let (empty, full): (Vec<_>, Vec<_>) =
+                    sides.partition(|side| side.child(Slot::Value).unwrap_or(*side).kind() == Kind::Null);
+                // `info ? { name: info.name } : undefined` is there if `info` is.
+                let is_reshaped = matches!(empty[..], [side] if side.slot() == Slot::Else);
+                all(full).or_else(|| inner(test.child(Slot::Condition).filter(|_| is_reshaped)?))
             }
             Kind::Compare(comparison) => self.compares(test, comparison, outcome, depth),
             Kind::Block | Kind::Binding | Kind::Cast => inner(test.child(Slot::Value)?),
@@ -249,6 +233,13 @@ impl<'p, 'a> Guards<'p, 'a> {
             }
             Kind::Call if outcome && self.program.idioms.lookups.has_method(test) => inner(test.positional().next()?),
             Kind::Index if outcome => inner(test.child(Slot::Key)?),
+            Kind::Index => inner(test.child(Slot::Object)?),
+            Kind::Call if self.program.idioms.truth_calls.has_call(test) => inner(test.positional().next()?),
+            // `batch.some(isInitializeRequest)`
+            Kind::Call if outcome && self.program.idioms.any_tests.has_method(test) => {
+                let predicate = test.positional().last()?;
+                inner(predicate.child(Slot::Body).unwrap_or(predicate))
+            }
             Kind::Call if self.program.idioms.presence_tests.has_method(test) => inner(test.receiver()?),
             Kind::Call if self.program.idioms.absence_tests.has_method(test) => {
                 self.implies(test.receiver()?, !outcome, depth + 1)
@@ -259,7 +250,10 @@ impl<'p, 'a> Guards<'p, 'a> {
                 let computed = definitions
                     .into_iter()
                     .filter(|found| !matches!(found.kind(), Kind::Null | Kind::True | Kind::False));
-                all(computed.collect())
+                let idioms = self.program.idioms;
+                let passes_on = [&idioms.lookups, &idioms.mappers, &idioms.same].iter().any(|it| it.has_method(test));
+                let whole = test.child(Slot::Object).or_else(|| test.receiver().filter(|_| passes_on));
+                all(computed.collect()).or_else(|| inner(whole.filter(|_| !outcome)?))
             }
             _ => None,
         }
@@ -280,6 +274,10 @@ impl<'p, 'a> Guards<'p, 'a> {
             Comparison::AtLeast | Comparison::Below if holds => is(&self.signs.values, left).then_some(test),
             Comparison::AtLeast | Comparison::Below => is(&self.signs.other_values, right).then_some(test),
             _ if matches!(right.kind(), Kind::Null | Kind::False) => self.implies(left, !holds, depth + 1),
+            // `typeof id === "string"`
+            _ if holds && left.kind() == Kind::Other && right.name() == "string" => {
+                self.implies(left.children().next()?, true, depth + 1)
+            }
             _ if right.kind() == Kind::True => self.implies(left, holds, depth + 1),
             Comparison::In | Comparison::NotIn if holds && left.kind() != Kind::String => {
                 self.is_among(test, right, holds).or_else(|| self.implies(left, true, depth + 1))

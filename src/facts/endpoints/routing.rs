@@ -10,7 +10,7 @@
 
 use std::collections::BTreeSet;
 
-use super::approach::Approach;
+use super::approach::{Approach, later_reads};
 use super::preceding::{reach_of_endpoints, verb_guards};
 use super::route::Route;
 use crate::analysis::{Closures, Guards, Signs};
@@ -23,7 +23,7 @@ use crate::syntax::{Kind, Node, Slot};
 
 #[derive(Default)]
 pub struct Routing<'a> {
-    /// The tests that pick out legacy requests on the way to the modern endpoint.
+    /// The tests that tell the eras apart on the way to the modern endpoint.
     pub tests: Vec<Hit<'a>>,
     /// The routes that only legacy clients are sent to.
     pub routes: Vec<Hit<'a>>,
@@ -46,11 +46,23 @@ pub fn find<'a>(code: Code<'_, 'a>, store: &Store<'a>) -> Routing<'a> {
     let is_met = |hint: &&Hit<'a>| {
         joined.meets(code, &code.program.reaching([hint.node], usize::MAX, Closures::UnlessRegistered)).is_some()
     };
-    let tests: Vec<_> = store.hits(Fact::LEGACY_HINT).filter(is_met).cloned().collect();
-    let (hints, values) = (eras::tests(store, &[Fact::LEGACY_HINT]), store.nodes(Fact::LEGACY_HINT).collect());
-    let signs = Signs { tests: hints, values, ..Signs::default() };
+    let tests: Vec<_> =
+        store.hits(Fact::LEGACY_HINT).chain(store.hits(Fact::MODERN_HINT)).filter(is_met).cloned().collect();
+    let signs = Signs {
+        tests: eras::tests(store, &[Fact::LEGACY_HINT]),
+        other_tests: eras::tests(store, &[Fact::MODERN_HINT]),
+        values: store.nodes(Fact::LEGACY_HINT).collect(),
+        other_values: store.nodes(Fact::MODERN_HINT).collect(),
+        ..Signs::default()
+    };
     let (mut hinted, mut verbs) = (Guards::new(code.program, signs), verb_guards(code));
 
+    // `sessionId ? modern(req, res) : old(req, res)` has it the wrong way round.
+    let calls: Vec<_> =
+        modern.iter().flat_map(|&it| later_reads(code, it)).filter(|it| it.slot() == Slot::Callee).collect();
+    if !calls.is_empty() && calls.into_iter().all(|call| hinted.of(call).is_some()) {
+        return Routing::default();
+    }
     let mut routing = Routing { tests, routes: Vec::new() };
     for endpoint in legacy {
         let approach = Approach::to(code, endpoint, &endpoints);
