@@ -26,6 +26,7 @@ pub struct Spellings {
     pub registering_words: Vec<String>,
     pub get_routes: Names,
     pub get_handlers: Names,
+    pub sizes: Names,
     pub bodiless_routes: Names,
     pub serverless_files: Vec<String>,
     pub call_methods: Names,

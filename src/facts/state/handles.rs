@@ -25,12 +25,27 @@ pub fn guessable<'a>(
     let Code { program, tracker, catalog, .. } = code;
     let in_handlers: Vec<_> = all_writes(code).filter(|write| handlers.run(write.site)).collect();
     let nodes = |hits: &[&Hit<'a>]| hits.iter().map(|hit| hit.node).filter(|&it| handlers.run(it)).collect::<Vec<_>>();
+    let is_lasting = |table: Node<'a>| program.holders(table).iter().any(|holder| !handlers.run(holder.declared));
     let counted = in_handlers.iter().flat_map(|&write| counter_reads(code, write));
-    let weak = tracker.follow(nodes(weak).into_iter().chain(counted), Following::Derived);
+    // `carts[len(carts)] = cart` counts too.
+    let filled: BTreeSet<_> =
+        in_handlers.iter().filter(|write| write.key.is_some()).map(|write| write.container.name()).collect();
+    let is_size = |node: &Node<'a>| {
+        catalog.spellings.sizes.has(node.head_name())
+            && node.slot() != Slot::Callee
+            && node
+                .subtree()
+                .skip(1)
+                .any(|part| !part.name().is_empty() && filled.contains(part.name()) && is_lasting(part))
+    };
+    let sizes = program.nodes().filter(is_size).filter(|&node| handlers.run(node));
+    let weak = tracker.follow(nodes(weak).into_iter().chain(counted).chain(sizes), Following::Derived);
     let strong = tracker.follow(nodes(strong), Following::Derived);
     let is_weak = |key: Node<'a>| weak.distance(key).is_some() && strong.distance(key).is_none();
 
-    let keyed = in_handlers.into_iter().filter(|write| !write.is_unkeyed(catalog) && write.key.is_some_and(is_weak));
+    let keyed = in_handlers
+        .into_iter()
+        .filter(|write| !write.is_unkeyed(catalog) && write.key.is_some_and(is_weak) && is_lasting(write.container));
     let mut tables = by_holder(code, keyed);
     tables.retain(|_, writes| writes.iter().filter_map(|write| write.key).any(|key| is_returned(code, &weak, key)));
     let lookups = program.nodes().take_while(|_| !tables.is_empty()).filter_map(|node| lookup_at(node, catalog));

@@ -49,7 +49,13 @@ fn is_shared<'a>(code: Code<'_, 'a>, factory: Node<'a>, result: Node<'a>, server
 
     let upstream = program.upstream(result);
     // What is looked up, as in a request's own storage, may have been made for that request.
-    if upstream.iter().any(|&node| node.kind() == Kind::Call && code.catalog.idioms.lookups.has_method(node)) {
+    let owners = upstream.iter().filter_map(|node| node.child(Slot::Object)).flat_map(|owner| program.upstream(owner));
+    if upstream
+        .iter()
+        .copied()
+        .chain(owners)
+        .any(|node| node.kind() == Kind::Call && code.catalog.idioms.lookups.has_method(node))
+    {
         return false;
     }
     let made: Vec<_> =
