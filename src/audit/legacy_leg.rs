@@ -11,11 +11,12 @@ use crate::facts::Hit;
 use crate::model::{Era, Generation, Role};
 use crate::syntax::Node;
 
-/// Whether no 2026-07-28 peer meets a legacy SDK, and something else serves such peers.
-pub fn is_kept_beside_modern<'a>(analysis: &Analysis<'_, 'a>, sdk: &UsedSdk, guards: &mut Guards<'_, 'a>) -> bool {
-    let has_modern = analysis.verdict.any_era(&[Era::Dual, Era::Modern])
-        || sdk.import.is_none() && analysis.sdks.own().any(|other| other.generation == Generation::Modern);
-    has_modern
+/// Whether no 2026-07-28 peer meets a legacy SDK, because other code does its job.
+pub fn is_superseded<'a>(analysis: &Analysis<'_, 'a>, sdk: &UsedSdk, guards: &mut Guards<'_, 'a>) -> bool {
+    let has_modern_sdk = analysis.sdks.own().any(|other| other.generation == Generation::Modern);
+    // Hand-written legacy code has findings of its own, and no upgrade of an unused SDK would fix them.
+    let is_unused = sdk.import.is_none() && (has_modern_sdk || analysis.verdict.any_era(&[Era::Legacy]));
+    (is_unused || analysis.verdict.any_era(&[Era::Dual, Era::Modern]))
         && analysis.verdict.roles.iter().all(|(&role, verdict)| {
             let starts = starts(analysis, sdk, role);
             match verdict.era {

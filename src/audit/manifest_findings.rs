@@ -14,10 +14,10 @@ pub fn findings<'a>(analysis: &Analysis<'_, 'a>, writer: &Writer<'_, 'a>, guards
     for sdk in analysis.sdks.own() {
         for fault in sdk.faults() {
             let is_legacy = fault == FactKind::Manifest.of("legacy");
-            let is_kept = is_legacy && legacy_leg::is_kept_beside_modern(analysis, sdk, guards);
+            let is_kept = is_legacy && legacy_leg::is_superseded(analysis, sdk, guards);
             let fault = match (is_kept, sdk.import) {
                 (true, Some(_)) => FactKind::Manifest.of("legacy-beside-modern"),
-                (true, None) => FactKind::Manifest.of("unused-beside-modern"),
+                (true, None) => FactKind::Manifest.of("legacy-and-unused"),
                 (false, None) if is_legacy => FactKind::Manifest.of("legacy-and-unread"),
                 (false, _) => fault,
             };

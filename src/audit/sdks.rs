@@ -58,9 +58,12 @@ pub struct Sdks<'d, 'a> {
     pub handed: Vec<UsedSdk<'d, 'a>>,
 }
 
-/// The SDKs that a package's own manifest requires in production.
+/// The SDKs that a package's own manifest requires in production. An example has none, unless tests are included.
 pub fn required(context: &Context, package: &Package) -> Vec<PackageId> {
     let Context { catalog, workspace, .. } = context;
+    if !workspace.includes(package.scope) {
+        return Vec::new();
+    }
     // The root of a workspace may declare an SDK for its members.
     let is_for_members = |name: &str| {
         let below = workspace.project.packages.iter().filter(|it| it.root.absolute.starts_with(&package.root.absolute));
@@ -245,6 +248,10 @@ impl<'d, 'a> Sdks<'d, 'a> {
 
     pub fn get(&self, id: PackageId) -> Option<&UsedSdk<'d, 'a>> {
         self.imported.iter().chain(&self.declared).chain(&self.handed).find(|sdk| sdk.id == id)
+    }
+
+    pub fn is_only_declared(&self, id: PackageId) -> bool {
+        self.declared.iter().any(|sdk| sdk.id == id)
     }
 
     /// Makes an SDK that only a sibling imports the package's own.

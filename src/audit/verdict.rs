@@ -74,7 +74,10 @@ impl Verdict {
 
     /// Gives a role to a package that has findings or an SDK, but starts neither a server nor a client. If its findings
     /// show no role, it is a server unless all of its SDKs are for clients.
-    pub fn assume(&mut self, role: Option<Role>, packages: Vec<PackageId>, sdks: &Sdks) {
+    pub fn assume(&mut self, role: Option<Role>, mut packages: Vec<PackageId>, sdks: &Sdks) {
+        if packages.iter().any(|&id| !sdks.is_only_declared(id)) {
+            packages.retain(|&id| !sdks.is_only_declared(id));
+        }
         let is_for_clients = |&id: &PackageId| Catalog::builtin().package(id).only_for == Some(Role::Client);
         let is_client = !packages.is_empty() && packages.iter().all(is_for_clients);
         let role = role.unwrap_or(if is_client { Role::Client } else { Role::Server });
@@ -120,9 +123,10 @@ impl Verdict {
 
     pub fn notes(&self, sdks: &Sdks, catalog: &Catalog) -> Vec<String> {
         let (wording, mut notes) = (&catalog.verdict, Vec::new());
+        let is_played = |id| self.roles.values().any(|role| role.packages.contains(&id));
         for sdk in sdks.own().filter(|sdk| sdk.holder.is_none_or(|wrapper| !wrapper.is_judged)) {
             let note = match (sdk.generation, &sdk.package.modern_from) {
-                (Generation::Legacy, _) if sdk.import.is_none() && !self.any_era(&[Era::Legacy]) => None,
+                (Generation::Legacy, _) if sdk.import.is_none() && !is_played(sdk.id) => None,
                 (Generation::Legacy, _) if sdk.package.upgrade.is_some() => {
                     catalog.sdks[sdk.package.sdk].legacy_note.clone()
                 }

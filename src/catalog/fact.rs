@@ -108,7 +108,7 @@ impl FactKind {
                 "legacy",
                 "legacy-and-unread",
                 "legacy-beside-modern",
-                "unused-beside-modern",
+                "legacy-and-unused",
                 "legacy-role",
                 "unbounded",
                 "unbounded-but-locked",
