@@ -6,7 +6,7 @@ use std::fmt;
 use serde::Deserialize;
 use serde::de::{DeserializeOwned, IntoDeserializer, value};
 
-use super::fact::{FactKind, Facts};
+use super::fact::{Fact, FactKind, Facts};
 use super::path::Argument;
 use super::pattern::Patterns;
 use super::words::Position;
@@ -27,6 +27,18 @@ pub enum Condition {
     Via(Vec<Via>),
     /// `{ sdk = { below = "1.30.0" } }`
     Sdk(SdkTest),
+    /// `{ lacks = "Mcp-Name", under = "headers" }` tests the message that the hit becomes part of.
+    Message { test: MessageTest, under: Patterns },
+}
+
+#[derive(Debug)]
+pub enum MessageTest {
+    /// It surely lacks some of these fields.
+    Lacks(Patterns),
+    /// It has one of these fields.
+    Has(Patterns),
+    /// The hit's value is put under this key. The key `return` stands for being returned to code that is not known.
+    Becomes(Patterns),
 }
 
 /// A hit of one of some facts, in some area around this one.
@@ -53,6 +65,16 @@ pub enum Within {
     Callees,
     /// The statements that the value gets into, alone or as a part: the one that posts a message.
     Flow,
+    /// The code that a fact selects, and what that calls, has the hit in it. This is `Reach` the other way round.
+    Callers,
+    /// The expressions that the hit's value comes from.
+    Value,
+    /// The calls of libraries that build and send the message that the hit becomes part of.
+    Message,
+    /// A fact's own message is sent by the same class or function as the hit's.
+    Channel,
+    /// A fact is an endpoint, and the hit a setting of its route or its app. If that is unsure, so is the condition.
+    Route,
     Class,
     File,
     Package,
@@ -99,7 +121,9 @@ pub enum ValueTest {
     /// It comes from a call or a variable of one of these names.
     From(Patterns),
     /// A list that is known whole, and lacks some of these items.
-    Without(Patterns),
+    Without(Items),
+    /// A value that is read, and then at most logged.
+    Ignored,
     /// A call with that many arguments.
     CalledWith(usize),
     /// A function that changes nothing and refuses nobody.
@@ -108,6 +132,21 @@ pub enum ValueTest {
     Answering,
     /// A function that only picks fields from its argument, and not this one.
     Dropping(String),
+}
+
+/// The items that a list should have. `Mcp-Param-<name>` is one for the value of each mark of that name.
+#[derive(Debug, Deserialize)]
+#[serde(from = "Patterns")]
+pub struct Items(pub Vec<(String, Option<Fact>)>);
+
+impl From<Patterns> for Items {
+    fn from(written: Patterns) -> Self {
+        let item = |text: &String| match text.strip_suffix('>').and_then(|rest| rest.split_once('<')) {
+            Some((prefix, mark)) => (prefix.to_owned(), Some(Fact::new(FactKind::Marks, mark))),
+            None => (text.clone(), None),
+        };
+        Self(written.iter().map(item).collect())
+    }
 }
 
 /// How a fact is spelled.
@@ -142,6 +181,10 @@ struct Written {
     named: Option<Patterns>,
     via: Option<Patterns>,
     sdk: Option<SdkTest>,
+    lacks: Option<Patterns>,
+    has: Option<Patterns>,
+    becomes: Option<Patterns>,
+    under: Option<Patterns>,
     #[serde(flatten)]
     facts: BTreeMap<FactKind, Patterns>,
 }
@@ -158,7 +201,7 @@ impl TryFrom<Written> for Condition {
     type Error = String;
 
     fn try_from(written: Written) -> Result<Self, String> {
-        let Written { mut within, mut arg, is, used, named, via, sdk, facts } = written;
+        let Written { mut within, mut arg, is, used, named, via, sdk, lacks, has, becomes, mut under, facts } = written;
         let mut found = Vec::new();
         if !facts.is_empty() {
             let within = variant(within.take().as_deref().unwrap_or("package"))?;
@@ -177,12 +220,17 @@ impl TryFrom<Written> for Condition {
             found.push(Self::Via(variants(&ways)?));
         }
         found.extend(sdk.map(Self::Sdk));
+        let tests = [lacks.map(MessageTest::Lacks), has.map(MessageTest::Has), becomes.map(MessageTest::Becomes)];
+        for test in tests.into_iter().flatten() {
+            found.push(Self::Message { test, under: under.take().unwrap_or_default() });
+        }
         match found.pop() {
-            Some(condition) if found.is_empty() && within.is_none() && arg.is_none() => Ok(condition),
-            _ => {
-                Err("a condition is one of: a fact or `named`, with `in`; `is`, with `arg`; `used`; `via`; `sdk`"
-                    .into())
+            Some(condition) if found.is_empty() && within.is_none() && arg.is_none() && under.is_none() => {
+                Ok(condition)
             }
+            _ => Err("a condition is one of: a fact or `named`, with `in`; `is`, with `arg`; `used`; `via`; `sdk`; \
+                `lacks`, `has` or `becomes`, with `under`"
+                .into()),
         }
     }
 }
@@ -222,6 +270,7 @@ impl fmt::Display for Condition {
             Self::Used(positions) => write!(f, "a use as{}", lower_case(positions)),
             Self::Named { words, within } => write!(f, "a name with one of {words:?} in {}", lower_case(within)),
             Self::Via(ways) => write!(f, "a spelling via{}", lower_case(ways)),
+            Self::Message { test, .. } => write!(f, "a message that {}", lower_case(test)),
             Self::Sdk(test) => write!(f, "an SDK with {}", lower_case(test)),
         }
     }

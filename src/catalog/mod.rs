@@ -20,7 +20,7 @@ pub mod words;
 
 pub use builtin::{Catalog, DeploymentKeyword, FILES};
 pub use checklist::{ItemSpec, ManualWhile};
-pub use condition::{Condition, NameScope, Nearby, SdkTest, ValueTest, Via, Within};
+pub use condition::{Condition, MessageTest, NameScope, Nearby, SdkTest, ValueTest, Via, Within};
 pub use edit::{AcceptCode, AddCall, AddHeaders, EditSpec, SendCode};
 pub use fact::{Fact, FactKind};
 pub use order::Stage;

@@ -80,6 +80,11 @@ pub fn is_capitals(name: &str) -> bool {
     !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit() || byte == b'_')
 }
 
+/// A name without its casing and its separators: `ttlms` for both `ttlMs` and `ttl_ms`.
+pub fn letters(name: &str) -> String {
+    name.chars().filter(|letter| letter.is_alphanumeric() || *letter == '*').collect::<String>().to_lowercase()
+}
+
 /// The lower-case words of an identifier in any casing.
 fn split_words(name: &str) -> Vec<String> {
     let letters: Vec<char> = name.chars().collect();

@@ -1,6 +1,12 @@
 //! Whether a hit meets a condition of a row.
 
-use rustc_hash::FxHashMap;
+mod branches;
+mod fields;
+mod frames;
+mod message;
+mod routes;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::code::Code;
 use super::hit::Hit;
@@ -9,9 +15,11 @@ use super::store::Store;
 use super::{names, values};
 use crate::analysis::{Closures, Following, Reach};
 use crate::catalog::words::has_word;
-use crate::catalog::{Condition, Fact, Nearby, PackageId, SdkTest, Within};
+use crate::catalog::{Condition, Fact, MessageTest, Nearby, PackageId, SdkTest, Within};
 use crate::model::{Confidence, Generation};
 use crate::syntax::{Kind, Node, Slot};
+use message::Message;
+use routes::Endpoint;
 
 /// What the audit knows of the versions of a package's SDKs.
 pub trait Versions {
@@ -31,7 +39,19 @@ pub struct Checker<'s, 'p, 'a> {
     pub concluded: &'s [Vec<Fact>],
     /// The first hit of a fact that each member sees.
     pub in_packages: FxHashMap<(Fact, usize), Option<Node<'a>>>,
-    pub reaches: FxHashMap<(Fact, Closures), Reach<'a>>,
+    pub reaches: Reaches<'p, 'a>,
+}
+
+/// What has been worked out of the code around the hits of each fact.
+#[derive(Default)]
+pub struct Reaches<'p, 'a> {
+    /// The code that leads to them.
+    leading: FxHashMap<(Fact, Closures), Reach<'a>>,
+    /// The code that they select and call, each piece with the first hit that does.
+    selected: FxHashMap<Fact, FxHashMap<Node<'a>, Node<'a>>>,
+    /// The classes and functions that send their messages, likewise.
+    senders: FxHashMap<Fact, FxHashMap<Node<'a>, Node<'a>>>,
+    endpoints: FxHashMap<Fact, Endpoint<'p, 'a>>,
 }
 
 /// The named function around a node. A closure belongs to the function that it stands in.
@@ -44,7 +64,23 @@ impl<'a> Checker<'_, '_, 'a> {
     /// How sure it is that the condition holds, if it does.
     pub fn check(&mut self, condition: &Condition, hit: &mut Hit<'a>) -> Option<Confidence> {
         let holds = match condition {
-            Condition::Value { argument, is } => return values::test(self.code, hit, argument.as_ref(), is),
+            Condition::Value { argument, is } => {
+                return values::test(self.code, self.store, hit, argument.as_ref(), is);
+            }
+            Condition::Message { test, under } => self.test_message(test, under, hit),
+            Condition::Nearby(Nearby { facts, within: Within::Route }) => {
+                return facts.iter().filter_map(|&fact| self.governs(fact, hit.node)).min();
+            }
+            Condition::Nearby(nearby @ Nearby { within: Within::Callers, .. }) => {
+                let caller = self.find(nearby, hit)?;
+                // What runs for `tools/list` is about that method.
+                let handled =
+                    nearby.facts.iter().find(|&&it| it.kind.is_message() && self.store.at(it, caller).is_some());
+                if let Some(fact) = handled {
+                    hit.detail = fact.subject.to_owned();
+                }
+                true
+            }
             Condition::Nearby(nearby) => self.find(nearby, hit).is_some(),
             Condition::Via(ways) => ways.contains(&hit.via),
             Condition::Sdk(test) => hit.package.is_some_and(|package| self.is_sdk(package, test, hit.node)),
@@ -57,6 +93,59 @@ impl<'a> Checker<'_, '_, 'a> {
             }
         };
         holds.then_some(Confidence::High)
+    }
+
+    /// `Lacks` leaves what is missing in the hit's detail.
+    fn test_message(&self, test: &MessageTest, under: &[String], hit: &mut Hit<'a>) -> bool {
+        let message = Message::of(self.code, hit, under);
+        match test {
+            MessageTest::Has(fields) => fields.iter().any(|field| message.fields.has(field)),
+            MessageTest::Becomes(keys) => {
+                keys.iter().any(|key| message.is_under(key) || key == "return" && message.is_returned)
+            }
+            MessageTest::Lacks(fields) => {
+                let missing = fields.iter().filter(|field| !message.fields.has(field));
+                let missing: Vec<_> = missing.map(|field| format!("`{field}`")).collect();
+                let is_sure = !missing.is_empty() && message.fields.is_complete() && !message.escapes;
+                if is_sure {
+                    hit.detail = missing.join(", ");
+                }
+                is_sure
+            }
+        }
+    }
+
+    fn governs(&mut self, endpoint: Fact, setting: Node<'a>) -> Option<Confidence> {
+        let find = || Endpoint::new(self.code.program, self.store.nodes(endpoint));
+        let is_beside = self.store.has_within(endpoint, setting.root());
+        self.reaches.endpoints.entry(endpoint).or_insert_with(find).is_governed_by(setting, is_beside)
+    }
+
+    /// The hit of a fact whose code runs a node.
+    fn caller(&mut self, fact: Fact, node: Node<'a>) -> Option<Node<'a>> {
+        let selected = self.reaches.selected.entry(fact).or_insert_with(|| {
+            let mut selected = FxHashMap::default();
+            for hit in self.store.hits(fact) {
+                for code in hit.code().chain(self.code.program.reached_from(hit.code())) {
+                    selected.entry(code).or_insert(hit.node);
+                }
+            }
+            selected
+        });
+        node.upward().find_map(|code| selected.get(&code).copied())
+    }
+
+    /// The hit of a fact whose message leaves through the same class or function as this one's.
+    fn on_same_channel(&mut self, fact: Fact, hit: &Hit<'a>) -> Option<Node<'a>> {
+        let senders = |hit: &Hit<'a>| {
+            let sinks = Message::of(self.code, hit, &[]).sinks;
+            let sent = sinks.into_iter().filter(|&call| !self.code.catalog.spellings.prose_calls.has_call(call));
+            sent.chain([hit.node]).map(|call| call.class().unwrap_or(call.root())).collect::<FxHashSet<_>>()
+        };
+        let theirs = self.reaches.senders.entry(fact).or_insert_with(|| {
+            self.store.hits(fact).flat_map(|it| senders(it).into_iter().map(|sender| (sender, it.node))).collect()
+        });
+        senders(hit).iter().filter_map(|sender| theirs.get(sender).copied()).min()
     }
 
     fn is_sdk(&self, package: PackageId, test: &SdkTest, node: Node) -> bool {
@@ -95,6 +184,18 @@ impl<'a> Checker<'_, '_, 'a> {
                     self.code.tracker.follow([node.parent_as(Slot::Callee).unwrap_or(node)], Following::Derived);
                 return taint.holders().find_map(|holder| store.within(fact, holder.statement()).next());
             }
+            Within::Callers => return self.caller(fact, node),
+            Within::Channel => return self.on_same_channel(fact, hit),
+            Within::Route => return self.governs(fact, node).and_then(|_| store.nodes(fact).next()),
+            Within::Value => {
+                let values = self.code.program.upstream(hit.value.unwrap_or(node));
+                return values.into_iter().find_map(|value| store.within(fact, value).next());
+            }
+            Within::Message => {
+                let message = Message::of(self.code, hit, &[]);
+                let mut calls = message.sinks.iter().chain(&message.fields.builders);
+                return calls.find_map(|&call| store.within(fact, call).next());
+            }
             Within::Itself => node,
             Within::Statement => node.statement(),
             Within::Block => around(|kind| matches!(kind, Kind::Block | Kind::Suite)),
@@ -120,6 +221,6 @@ impl<'a> Checker<'_, '_, 'a> {
 
     fn reach(&mut self, fact: Fact, closures: Closures) -> &Reach<'a> {
         let find = || self.code.program.reaching(self.store.nodes(fact), usize::MAX, closures);
-        self.reaches.entry((fact, closures)).or_insert_with(find)
+        self.reaches.leading.entry((fact, closures)).or_insert_with(find)
     }
 }

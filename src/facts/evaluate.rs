@@ -99,7 +99,7 @@ impl<'p, 'a> Evaluator<'p, 'a> {
             versions,
             concluded,
             in_packages: FxHashMap::default(),
-            reaches: FxHashMap::default(),
+            reaches: Default::default(),
         }
     }
 

@@ -3,10 +3,24 @@
 use rustc_hash::FxHashSet;
 
 use crate::analysis::Program;
+use crate::catalog::words::letters;
 use crate::syntax::{Kind, Node};
 
-fn letters(name: &str) -> String {
-    name.chars().filter(|letter| letter.is_alphanumeric() || *letter == '*').collect::<String>().to_lowercase()
+/// A header of a list, in [`letters`].
+#[derive(PartialEq, Eq)]
+enum Item {
+    Spelled(String),
+    /// The name of a library's constant, such as `HEADER_MCP_NAME`.
+    Constant(String),
+}
+
+impl Item {
+    fn is(&self, header: &str) -> bool {
+        match self {
+            Self::Spelled(name) => *name == letters(header),
+            Self::Constant(name) => name.contains(&letters(header)),
+        }
+    }
 }
 
 /// Adds the spelling of each item, and says whether that was all of them.
@@ -15,7 +29,7 @@ fn collect<'a>(
     list: Node<'a>,
     is_item: bool,
     seen: &mut FxHashSet<Node<'a>>,
-    items: &mut Vec<String>,
+    items: &mut Vec<Item>,
 ) -> bool {
     let mut is_whole = true;
     for source in program.sources(list) {
@@ -24,7 +38,7 @@ fn collect<'a>(
         }
         is_whole &= match source.kind() {
             Kind::String => {
-                items.extend(source.name().split(',').map(letters));
+                items.extend(source.name().split(',').map(|name| Item::Spelled(letters(name))));
                 true
             }
             Kind::List | Kind::Template => {
@@ -37,7 +51,7 @@ fn collect<'a>(
                     && source.name().contains(char::is_uppercase)
                     && !source.name().contains(char::is_lowercase) =>
             {
-                items.push(letters(source.name()));
+                items.push(Item::Constant(letters(source.name())));
                 true
             }
             _ => false,
@@ -46,12 +60,18 @@ fn collect<'a>(
     is_whole
 }
 
+/// Whether a node is a string that can be the name of a header, or a part of one.
+pub fn is_name(node: Node) -> bool {
+    let is_allowed = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_');
+    node.kind() == Kind::String && !node.name().is_empty() && node.name().bytes().all(is_allowed)
+}
+
 /// Those of `wanted` that a list lacks. None if it has `*`, or if not all of it is known.
 pub fn missing<'a, 'w>(program: &Program<'a>, list: Node<'a>, wanted: &'w [String]) -> Vec<&'w String> {
     let mut items = Vec::new();
     let is_whole = collect(program, list, false, &mut FxHashSet::default(), &mut items);
-    if !is_whole || items.is_empty() || items.iter().any(|item| item == "*") {
+    if !is_whole || items.is_empty() || items.contains(&Item::Spelled("*".to_owned())) {
         return Vec::new();
     }
-    wanted.iter().filter(|header| items.iter().all(|item| !item.contains(&letters(header)))).collect()
+    wanted.iter().filter(|header| !items.iter().any(|item| item.is(header))).collect()
 }

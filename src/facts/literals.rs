@@ -101,6 +101,10 @@ impl<'p, 'a> Literals<'p, 'a> {
             }
             (Kind::List, _) => self.listed(node, outer, &mut usage),
             (Kind::Entry, Slot::Key) => self.keyed(outer.child(Slot::Value), &mut usage),
+            // `#[serde(rename = "ttlMs")]` on a field of a struct that the project makes.
+            (Kind::Binding, Slot::Key) if outer.class().is_some_and(|it| !self.program.references(it).is_empty()) => {
+                vec![Position::Written]
+            }
             (Kind::Index, Slot::Key) => match outer.parent_as(Slot::Target) {
                 Some(assignment) => self.keyed(assignment.child(Slot::Value), &mut usage),
                 None => {

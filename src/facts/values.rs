@@ -1,11 +1,15 @@
 //! The condition `is`: tests on options, arguments and assigned values.
 
+use std::collections::BTreeSet;
+
 use rustc_hash::FxHashSet;
 
 use super::code::Code;
 use super::headers;
 use super::hit::Hit;
+use super::shapes::whole;
 use super::state::write_at;
+use super::store::Store;
 use crate::analysis::{Program, Setting};
 use crate::catalog::{Argument, Catalog, ValueTest};
 use crate::model::Confidence;
@@ -24,6 +28,7 @@ pub fn settings<'a>(program: &Program<'a>, call: Node<'a>, argument: &Argument) 
 /// How sure it is that a hit passes a test. `Without` leaves what is missing in the hit's detail.
 pub fn test<'a>(
     code: Code<'_, 'a>,
+    store: &Store<'a>,
     hit: &mut Hit<'a>,
     argument: Option<&Argument>,
     test: &ValueTest,
@@ -34,11 +39,23 @@ pub fn test<'a>(
         (ValueTest::CalledWith(count), _) => node.all(Slot::Argument).count() == *count,
         (ValueTest::Answering, _) => hit.code().any(answers),
         (ValueTest::Untraced, _) => program.sources(node).iter().any(|source| source.kind() == Kind::Parameter),
+        (ValueTest::Ignored, _) => is_ignored(code, hit.extent),
         (ValueTest::Inert, _) => is_inert(program, node),
         (ValueTest::Dropping(field), _) => drops(program, hit.value.unwrap_or(node), field),
         (ValueTest::Without(items), _) => {
             let list = hit.value.or_else(|| node.child(Slot::Argument))?;
-            let missing: Vec<_> = headers::missing(program, list, items).iter().map(|it| format!("`{it}`")).collect();
+            let mut wanted = Vec::new();
+            for (text, mark) in &items.0 {
+                let Some(mark) = *mark else {
+                    wanted.push(text.clone());
+                    continue;
+                };
+                let member = &code.members.loaded.members[code.members.loaded.member_of(node)];
+                let values = store.hits(mark).filter(|it| member.sees(it.node)).filter_map(|it| it.value);
+                let names = values.flat_map(|value| program.sources(value)).filter(|it| headers::is_name(*it));
+                wanted.extend(names.map(|name| format!("{text}{}", name.name())).collect::<BTreeSet<_>>());
+            }
+            let missing: Vec<_> = headers::missing(program, list, &wanted).iter().map(|it| format!("`{it}`")).collect();
             (hit.value, hit.detail) = (Some(list), missing.join(", "));
             !missing.is_empty()
         }
@@ -113,6 +130,21 @@ fn answers(code: Node) -> bool {
         _ => false,
     };
     code.subtree().any(|node| produces(node) && thrown.iter().all(|exit| !exit.contains(node)))
+}
+
+/// Whether a value is at most logged, at once or through a variable: `const name = get("Mcp-Name"); log(name)`.
+fn is_ignored<'a>(code: Code<'_, 'a>, value: Node<'a>) -> bool {
+    let is_logged = |node: Node<'a>| {
+        let mut around = node.upward().skip(1).take_while(|outer| node.statement().contains(*outer));
+        around.any(|call| call.kind() == Kind::Call && code.catalog.spellings.prose_calls.has_call(call))
+            && node.statement().kind() == Kind::Call
+            && !node.statement().subtree().any(|part| matches!(part.kind(), Kind::Compare(_)))
+    };
+    let binding = whole(&code.catalog.idioms, value).parent_as(Slot::Value).filter(|it| it.kind() == Kind::Binding);
+    match binding.and_then(|binding| binding.child(Slot::Target)).filter(|name| name.kind() == Kind::Declare) {
+        Some(name) => name.function().is_some() && code.program.uses(name).iter().copied().all(is_logged),
+        None => is_logged(value),
+    }
 }
 
 /// Whether a function changes nothing and refuses nobody, and neither do the project's functions that it calls.
