@@ -15,7 +15,7 @@ use super::store::Store;
 use super::{names, values};
 use crate::analysis::{Closures, Following, Reach};
 use crate::catalog::words::has_word;
-use crate::catalog::{Condition, Fact, MessageTest, Nearby, PackageId, SdkTest, Within};
+use crate::catalog::{Condition, Fact, MessageTest, Nearby, PackageId, Position, SdkTest, Within};
 use crate::model::{Confidence, Generation};
 use crate::syntax::{Kind, Node, Slot};
 use message::Message;
@@ -180,8 +180,10 @@ impl<'a> Checker<'_, '_, 'a> {
             }
             Within::Callees => return self.reach(fact, Closures::Entered).from(function_around(node)),
             Within::Flow => {
-                let taint =
-                    self.code.tracker.follow([node.parent_as(Slot::Callee).unwrap_or(node)], Following::Derived);
+                // For the key in `headers.get("a")`, the value is what the lookup returns.
+                let is_key = hit.positions.as_ref().is_some_and(|positions| positions.contains(&Position::Read));
+                let value = if is_key { hit.extent } else { node.parent_as(Slot::Callee).unwrap_or(node) };
+                let taint = self.code.tracker.follow([value], Following::Derived);
                 return taint.holders().find_map(|holder| store.within(fact, holder.statement()).next());
             }
             Within::Callers => return self.caller(fact, node),
