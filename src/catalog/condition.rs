@@ -39,6 +39,8 @@ pub enum MessageTest {
     Has(Patterns),
     /// The hit's value is put under this key. The key `return` stands for being returned to code that is not known.
     Becomes(Patterns),
+    /// Whether all its fields are known from the code.
+    Known(bool),
 }
 
 /// A hit of one of some facts, in some area around this one.
@@ -184,6 +186,7 @@ struct Written {
     lacks: Option<Patterns>,
     has: Option<Patterns>,
     becomes: Option<Patterns>,
+    known: Option<bool>,
     under: Option<Patterns>,
     #[serde(flatten)]
     facts: BTreeMap<FactKind, Patterns>,
@@ -201,7 +204,8 @@ impl TryFrom<Written> for Condition {
     type Error = String;
 
     fn try_from(written: Written) -> Result<Self, String> {
-        let Written { mut within, mut arg, is, used, named, via, sdk, lacks, has, becomes, mut under, facts } = written;
+        let Written { mut within, mut arg, is, used, named, via, sdk, lacks, has, becomes, known, mut under, facts } =
+            written;
         let mut found = Vec::new();
         if !facts.is_empty() {
             let within = variant(within.take().as_deref().unwrap_or("package"))?;
@@ -221,7 +225,7 @@ impl TryFrom<Written> for Condition {
         }
         found.extend(sdk.map(Self::Sdk));
         let tests = [lacks.map(MessageTest::Lacks), has.map(MessageTest::Has), becomes.map(MessageTest::Becomes)];
-        for test in tests.into_iter().flatten() {
+        for test in tests.into_iter().flatten().chain(known.map(MessageTest::Known)) {
             found.push(Self::Message { test, under: under.take().unwrap_or_default() });
         }
         match found.pop() {
@@ -229,7 +233,7 @@ impl TryFrom<Written> for Condition {
                 Ok(condition)
             }
             _ => Err("a condition is one of: a fact or `named`, with `in`; `is`, with `arg`; `used`; `via`; `sdk`; \
-                `lacks`, `has` or `becomes`, with `under`"
+                `lacks`, `has`, `becomes` or `known`, with `under`"
                 .into()),
         }
     }

@@ -99,6 +99,7 @@ impl<'a> Checker<'_, '_, 'a> {
     fn test_message(&self, test: &MessageTest, under: &[String], hit: &mut Hit<'a>) -> bool {
         let message = Message::of(self.code, hit, under);
         match test {
+            MessageTest::Known(wanted) => message.fields.is_complete() == *wanted,
             MessageTest::Has(fields) => fields.iter().any(|field| message.fields.has(field)),
             MessageTest::Becomes(keys) => {
                 keys.iter().any(|key| message.is_under(key) || key == "return" && message.is_returned)

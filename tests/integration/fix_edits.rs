@@ -155,7 +155,7 @@ fn typescript_tests_of_a_code() {
         "const GONE = -32002; function resource(e) { return e.code === GONE«» || e.code === -32602»; }",
         "function resource(e) { return next().code === -32002; }",
         "function isUninitialized(e) { return e.code === -32002; }",
-        "function resource(e) { if (e.code === -32002) return 1; if (e.code === -32602) return 2; }",
+        "function resource(e) { if (e.data) { if (e.code === -32002) return 1; } if (e.code === -32602) return 2; }",
         "function resource(e) {\n  go()\n  e.code === -32002 && stop()\n}",
     ];
     check("error-code", "app.ts", TYPESCRIPT_CLIENT, &samples);

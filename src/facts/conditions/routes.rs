@@ -127,6 +127,9 @@ impl<'p, 'a> Endpoint<'p, 'a> {
 
     /// Whether a route's path is the endpoint's, or one above it: `/api/*` covers `/api/mcp`.
     fn covers(&self, path: &str) -> bool {
+        if !path.starts_with('/') {
+            return self.paths.contains(&path);
+        }
         let fixed = |path: &str| {
             path.split(['*', ':', '{', '<', '(']).next().unwrap_or_default().trim_end_matches('/').to_owned()
         };
