@@ -7,16 +7,17 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::analysis::Analysis;
 use super::checklist::{self, Facts, MAX_EVIDENCE};
 use super::context::Context;
-use super::findings::{self, Writer};
+use super::findings::Writer;
 use super::solved::Solved;
 use super::{deployment, edits, fingerprint, legacy_roles, manifest_findings, sdks};
 use crate::analysis::Guards;
 use crate::catalog::{FactKind, ItemSpec};
+use crate::facts;
 use crate::load::{Loaded, Member, Sign, Source};
 use crate::model::{Audit, Coverage, Finding, Gap, GapKind, PackageReport, Related, Relation};
-use crate::model::{Severity, Transport};
+use crate::model::{Era, Lines, Severity, Transport};
 use crate::policy::{Filtered, Level, PackagePolicy, Suppressions, filter};
-use crate::project::{FilePath, Package, Scope, Skipped};
+use crate::project::{self, FilePath, Package, Scope, Skipped};
 
 /// The audit of each member of a program that is reported on, and the suppression comments that it met. `gaps` are
 /// those of the run that lie outside source files.
@@ -27,7 +28,7 @@ pub fn audit_all(context: &Context, loaded: &Loaded, gaps: &[Gap]) -> Vec<(Audit
         return reported.map(|(_, member)| what_was_read(context, member, &[])).collect();
     }
     let solved = Solved::new(context, loaded);
-    let mut guards = findings::guards(&solved.program, &solved.store);
+    let mut guards = facts::guards(&solved.program, &solved.store);
     let audit_of = |(position, _)| audit(&Analysis::new(context, loaded, &solved, position), &mut guards, gaps);
     let mut audits: Vec<_> = reported.map(audit_of).collect();
     // These are about the program as a whole.
@@ -70,10 +71,10 @@ fn what_was_read(context: &Context, member: &Member, own: &[Source]) -> (Audit, 
 fn audit<'a>(analysis: &Analysis<'_, 'a>, guards: &mut Guards<'_, 'a>, gaps: &[Gap]) -> (Audit, Suppressions) {
     let Analysis { context, member, package, .. } = *analysis;
     let (mut audit, mut suppressions) = what_was_read(context, member, &analysis.sources[member.own.clone()]);
-    audit.gaps.extend(cut_short(analysis).map(|reason| Gap::new(GapKind::Bound, &package.root.shown, reason)));
     if analysis.verdict.roles.is_empty() {
         return (audit, suppressions);
     }
+    audit.gaps.extend(cut_short(analysis).map(|reason| Gap::new(GapKind::Bound, &package.root.shown, reason)));
     let is_whole = is_whole(package);
     let writer = Writer::new(analysis);
     let imported = imported_findings(analysis, &writer, guards);
@@ -151,6 +152,24 @@ fn imported_findings<'a>(
     found
 }
 
+/// The scripts that are left out as tooling and speak MCP, each with its text.
+fn mcp_tooling<'a>(analysis: &Analysis<'_, 'a>) -> Vec<(&'a FilePath, String)> {
+    let keywords = analysis.context.catalog.keywords(analysis.package.language);
+    let read = analysis.package.tooling.iter().filter_map(|file| Some((file, project::read(file).ok()?)));
+    read.filter(|(_, text)| keywords.find(text) == Some(Sign::Sure)).collect()
+}
+
+/// In each script, the first of an item's words, in any letter case.
+fn tooling_leads(tooling: &[(&FilePath, String)], spec: &ItemSpec) -> Vec<Related> {
+    let lead = |(file, text): &(&FilePath, String)| {
+        let lower = text.to_ascii_lowercase();
+        let (word, start) = spec.tooling_words.iter().find_map(|word| Some((word, lower.find(word)?)))?;
+        let place = Lines::new(file, text).place(start..start + word.len());
+        Some(Related { place, label: "a script that is left out as tooling".to_owned(), kind: Relation::Evidence })
+    };
+    tooling.iter().filter_map(lead).collect()
+}
+
 /// What a bound on the analysis may have cost.
 fn cut_short(analysis: &Analysis) -> Option<String> {
     let rules: Vec<_> = analysis.cut_short.iter().map(|rule| format!("`{rule}`")).collect();
@@ -186,17 +205,26 @@ fn report<'a>(
 ) -> PackageReport {
     let Analysis { member, package, sdks, verdict, .. } = *analysis;
     let catalog = analysis.context.catalog;
+    // Beside a dual server a script may keep to the old way. Until then, it is part of what a migration must look at.
+    let is_legacy = verdict.any_era(&[Era::Legacy]) && !analysis.context.workspace.options.include_tests;
+    let tooling = if is_legacy { mcp_tooling(analysis) } else { Vec::new() };
     let evidence = |spec: &ItemSpec| {
         let hits = spec.leads.iter().chain(spec.evidence.iter()).flat_map(|&fact| analysis.own_hits(fact));
         let shown = hits.map(|hit| writer.related(hit.node, Relation::Evidence, &writer.message(hit, "`{name}`")));
         let in_siblings = imported.get(&spec.id).into_iter().flatten().cloned();
-        shown.chain(in_siblings).chain(deployment::in_tests(package, &spec.test_words)).take(MAX_EVIDENCE).collect()
+        shown
+            .chain(tooling_leads(&tooling, spec))
+            .chain(in_siblings)
+            .chain(deployment::in_tests(package, &spec.test_words))
+            .take(MAX_EVIDENCE)
+            .collect()
     };
     let gap = |spec: &ItemSpec| {
         let wording = &catalog.verdict;
         let reasons = [
             (gaps.iter().any(|gap| gap.kind != GapKind::Bound), &wording.partly_read),
             (!gaps.is_empty(), &wording.partly_followed),
+            (!tooling_leads(&tooling, spec).is_empty(), &wording.has_leads),
             (imported.contains_key(&spec.id), &wording.found_in_sibling),
         ];
         reasons.into_iter().find(|(holds, _)| *holds).map(|(_, reason)| reason.clone())

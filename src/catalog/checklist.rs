@@ -70,6 +70,9 @@ pub struct ItemSpec {
     /// Words that are looked for in test files, as evidence.
     #[serde(default)]
     pub test_words: Vec<String>,
+    /// Words that make a lead of a script that is left out as tooling, while its package is legacy.
+    #[serde(default)]
+    pub tooling_words: Vec<String>,
     /// Whether every `compat` finding is listed here.
     #[serde(default)]
     pub lists_compat: bool,

@@ -397,6 +397,7 @@ impl<'a> UnreadPackage<'a> {
             entry: vec![],
             entry_points: vec![],
             shipped: vec![],
+            tooling: vec![],
             aliases: vec![],
             exports: vec![],
             siblings: vec![],

@@ -25,6 +25,8 @@ pub struct Package {
     pub scope: Scope,
     /// Sorted by path.
     pub files: Vec<SourceFile>,
+    /// Those of `files` that are left out as tooling.
+    pub tooling: Vec<FilePath>,
     /// The most authoritative first. Empty for files that have no manifest.
     pub manifests: Vec<FilePath>,
     /// Whether a manifest lies under a path that was asked for.

@@ -36,6 +36,7 @@ pub fn assign_scopes(project: &mut Project, subject: &dyn Subject, names: &McpNa
                 file.scope = Scope::Source;
             } else if tooling.contains(&file.path.absolute) {
                 file.scope = Scope::Test;
+                package.tooling.push(file.path.clone());
             }
         }
     }

@@ -117,6 +117,17 @@ fn a_script_beside_the_product_is_tooling() {
 }
 
 #[test]
+fn tooling_is_a_lead_while_its_package_is_legacy() {
+    let legacy = "from mcp.server.fastmcp import FastMCP\nFastMCP('shop').run()\n";
+    for (requirement, server, is_lead) in [("mcp==1.20.0", legacy, true), ("mcp==2.4.0", PY_SERVER, false)] {
+        let project = Sandbox::new(&[("requirements.txt", requirement), ("a.py", server), ("scripts/b.py", PY_SCRIPT)]);
+        let report = report(project.path(), &[]);
+        let item = report["packages"][0]["checklist"].as_array().unwrap().iter().find(|it| it["id"] == "3.4").unwrap();
+        assert_eq!([item["status"] == "manual", item["evidence"][0]["path"] == "scripts/b.py"], [is_lead; 2]);
+    }
+}
+
+#[test]
 fn a_product_is_no_tooling_wherever_it_lies() {
     let server = ("shop/a.py", PY_SERVER);
     let (second_server, plugin) = (format!("{PY_PING}{PY_SERVER}"), format!("import '../a.js';\n{TS_PING}"));
