@@ -9,7 +9,7 @@ use std::collections::BTreeSet;
 
 use super::holders::{all_writes, by_holder, hit};
 use super::writes::{Write, lookup_at};
-use crate::analysis::{Following, Taint};
+use crate::analysis::Following;
 use crate::facts::code::Code;
 use crate::facts::handlers::Handlers;
 use crate::facts::hit::Hit;
@@ -27,17 +27,7 @@ pub fn guessable<'a>(
     let nodes = |hits: &[&Hit<'a>]| hits.iter().map(|hit| hit.node).filter(|&it| handlers.run(it)).collect::<Vec<_>>();
     let is_lasting = |table: Node<'a>| program.holders(table).iter().any(|holder| !handlers.run(holder.declared));
     let counted = in_handlers.iter().flat_map(|&write| counter_reads(code, write));
-    // `carts[len(carts)] = cart` counts too.
-    let filled: BTreeSet<_> =
-        in_handlers.iter().filter(|write| write.key.is_some()).map(|write| write.container.name()).collect();
-    let is_size = |node: &Node<'a>| {
-        catalog.spellings.sizes.has(node.head_name())
-            && node.slot() != Slot::Callee
-            && node
-                .subtree()
-                .skip(1)
-                .any(|part| !part.name().is_empty() && filled.contains(part.name()) && is_lasting(part))
-    };
+    let is_size = |node: &Node<'a>| catalog.spellings.sizes.has(node.head_name()) && node.slot() != Slot::Callee;
     let sizes = program.nodes().filter(is_size).filter(|&node| handlers.run(node));
     let weak = tracker.follow(nodes(weak).into_iter().chain(counted).chain(sizes), Following::Derived);
     let strong = tracker.follow(nodes(strong), Following::Derived);
@@ -47,7 +37,13 @@ pub fn guessable<'a>(
         .into_iter()
         .filter(|write| !write.is_unkeyed(catalog) && write.key.is_some_and(is_weak) && is_lasting(write.container));
     let mut tables = by_holder(code, keyed);
-    tables.retain(|_, writes| writes.iter().filter_map(|write| write.key).any(|key| is_returned(code, &weak, key)));
+    tables.retain(|table, writes| {
+        // `carts[len(carts)] = cart` counts up, and the size of anything else does not.
+        let counts =
+            |source: &Node<'a>| !is_size(source) || source.subtree().any(|it| it.name() == table.declared.name());
+        let mut sources = writes.iter().filter_map(|write| Some((write.key?, *weak.flow_to(write.key?).first()?)));
+        sources.any(|(key, source)| counts(&source) && is_returned(code, source, key))
+    });
     let lookups = program.nodes().take_while(|_| !tables.is_empty()).filter_map(|node| lookup_at(node, catalog));
     let asked = lookups.filter(|&(_, key)| handlers.run(key) && handlers.is_from_caller(code, key));
     let asked: BTreeSet<_> = asked.flat_map(|(table, _)| program.holders(table)).collect();
@@ -68,8 +64,8 @@ fn counter_reads<'a>(code: Code<'_, 'a>, write: Write<'a>) -> Vec<Node<'a>> {
 }
 
 /// Whether the value of a key gets into a result.
-fn is_returned<'a>(code: Code<'_, 'a>, weak: &Taint<'a>, key: Node<'a>) -> bool {
-    let own = code.tracker.follow(weak.flow_to(key).first().copied(), Following::Derived);
+fn is_returned<'a>(code: Code<'_, 'a>, source: Node<'a>, key: Node<'a>) -> bool {
+    let own = code.tracker.follow([source], Following::Derived);
     let is_result = |part: Node| match part.parent().map(Node::kind) {
         Some(Kind::Return) => true,
         Some(Kind::Block) => part.slot() == Slot::Value,
