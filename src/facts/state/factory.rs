@@ -3,6 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::holders::{all_writes, annotation, by_holder, hit, is_refilled};
+use super::objects::changed_fields;
 use super::writes::Write;
 use crate::analysis::{Holder, Setting};
 use crate::catalog::words::has_word;
@@ -35,6 +36,7 @@ pub fn connected_state<'a>(code: Code<'_, 'a>, connections: &[&Hit<'a>], handler
 struct Factory<'f, 'a> {
     code: Code<'f, 'a>,
     starts: Vec<Node<'a>>,
+    handlers: &'f [&'f Hit<'a>],
     /// The starts, and the functions that they call.
     making: FxHashSet<Node<'a>>,
     /// The handlers, and the functions that they call.
@@ -42,7 +44,7 @@ struct Factory<'f, 'a> {
 }
 
 impl<'f, 'a> Factory<'f, 'a> {
-    fn new(code: Code<'f, 'a>, starts: Vec<Node<'a>>, handlers: &[&Hit<'a>]) -> Option<Self> {
+    fn new(code: Code<'f, 'a>, starts: Vec<Node<'a>>, handlers: &'f [&'f Hit<'a>]) -> Option<Self> {
         starts.first()?;
         let mut making: FxHashSet<_> = starts.iter().copied().collect();
         let mut pending = starts.clone();
@@ -53,7 +55,7 @@ impl<'f, 'a> Factory<'f, 'a> {
             pending.extend(callees.filter(|&callee| callee.kind().is_function() && making.insert(callee)));
         }
         let handling = code.program.reached_from(handlers.iter().map(|handler| handler.extent));
-        Some(Self { code, starts, making, handling })
+        Some(Self { code, starts, handlers, making, handling })
     }
 
     fn changed(&self, makers: &[&Hit<'a>], counts: impl Fn(&Write) -> bool) -> Vec<Hit<'a>> {
@@ -63,13 +65,15 @@ impl<'f, 'a> Factory<'f, 'a> {
         let is_lost = |(holder, writes): &(Holder<'a>, Vec<Write<'a>>)| match holder.owner.kind().is_class() {
             true if self.is_fresh_cell(*holder) => true,
             true => locked.contains(&holder.owner) && writes.iter().any(|write| self.is_by_handler(write)),
-            false => self.is_fresh_local(*holder) && !is_latch(*holder, writes),
+            false => self.is_fresh_local(*holder, writes) && !is_latch(*holder, writes),
         };
-        let lost = by_holder(code, later).into_iter().filter(is_lost);
+        let mut lost: Vec<_> = by_holder(code, later).into_iter().filter(is_lost).collect();
+        let known: FxHashSet<_> = lost.iter().flat_map(|(_, writes)| writes).map(|write| write.site).collect();
+        let fields = changed_fields(code, &self.making, self.handlers).into_iter();
+        lost.extend(fields.filter(|(_, writes)| writes.iter().all(|write| !known.contains(&write.site))));
         let package = makers.first().and_then(|signal| signal.package);
-        lost.filter(|&(holder, _)| !is_refilled(code, holder))
-            .map(|(holder, writes)| Hit { package, ..hit(code, holder.declared, "", &writes) })
-            .collect()
+        let needed = lost.into_iter().filter(|&(holder, _)| !is_refilled(code, holder));
+        needed.map(|(holder, writes)| Hit { package, ..hit(code, holder.declared, "", &writes) }).collect()
     }
 
     fn is_by_handler(&self, write: &Write) -> bool {
@@ -80,12 +84,16 @@ impl<'f, 'a> Factory<'f, 'a> {
         node.function().is_some_and(|function| self.making.contains(&function))
     }
 
-    fn is_fresh_local(&self, Holder { declared, .. }: Holder<'a>) -> bool {
+    /// Whether a variable belongs to the factory, or to a function that it calls to register the tools that change it.
+    fn is_fresh_local(&self, Holder { declared, .. }: Holder<'a>, writes: &[Write<'a>]) -> bool {
+        let is_in_own_tool = |function: Node<'a>, write: &Write<'a>| {
+            let mut own = self.handlers.iter().filter(|handler| function.contains(handler.extent));
+            own.any(|handler| handler.extent.contains(write.site) && !handler.extent.contains(declared))
+        };
+        let is_factory = |function| self.makes_server(function) || writes.iter().any(|it| is_in_own_tool(function, it));
         declared.kind() == Kind::Declare
             && declared.statement().kind() == Kind::Binding
-            && declared
-                .function()
-                .is_some_and(|function| self.making.contains(&function) && self.makes_server(function))
+            && declared.function().is_some_and(|function| self.making.contains(&function) && is_factory(function))
     }
 
     /// Whether a field can be changed through a shared reference, and the factory gives it a new value.

@@ -1,10 +1,12 @@
 //! Finds the state that depends on a session or on one process.
 
+mod calls;
 pub mod factory;
 pub mod handles;
 mod holders;
 pub mod keyed;
 pub mod legacy;
+mod objects;
 pub mod process;
 pub mod shared;
 mod writes;
