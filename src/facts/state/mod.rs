@@ -5,6 +5,7 @@ pub mod factory;
 pub mod handles;
 mod holders;
 pub mod keyed;
+mod lasting;
 pub mod legacy;
 mod objects;
 pub mod process;

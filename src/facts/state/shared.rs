@@ -4,6 +4,7 @@
 //! createMcpHandler(() => server)            createMcpHandler(() => (server ??= build()))
 //! ```
 
+use super::lasting::Lasting;
 use crate::facts::code::Code;
 use crate::facts::hit::Hit;
 use crate::syntax::{Kind, Node, Slot};
@@ -44,34 +45,25 @@ fn is_shared<'a>(code: Code<'_, 'a>, factory: Node<'a>, result: Node<'a>, server
     let program = code.program;
     let mut making = program.reached_from([factory]);
     let calls: Vec<_> = making.iter().flat_map(|it| it.subtree()).filter(|node| node.kind() == Kind::Call).collect();
-    making.extend(calls.into_iter().flat_map(|call| program.targets(call)));
-    let is_by_factory = |node: Node<'a>| node.function().is_some_and(|function| making.contains(&function));
+    making.extend(calls.iter().flat_map(|&call| program.targets(call)));
+    // `new Desk()` also runs the `server = build()` among the fields of its class.
+    let classes: Vec<_> = calls.iter().flat_map(|&call| program.constructed(call)).collect();
+    let fields = classes.iter().flat_map(|class| class.children()).filter(|member| member.kind() == Kind::Binding);
+    making.extend(program.reached_from(fields));
+    let is_by_factory = |node: Node<'a>| match node.function() {
+        Some(function) => making.contains(&function),
+        None => node.class().is_some_and(|class| classes.contains(&class)),
+    };
 
     let upstream = program.upstream(result);
+    let mut lasting = Lasting::new(code, &making);
+    if upstream.iter().any(|&node| lasting.is_kept(node)) {
+        return true;
+    }
     // What is looked up, as in a request's own storage, may have been made for that request.
     let owners = upstream.iter().filter_map(|node| node.child(Slot::Object)).flat_map(|owner| program.upstream(owner));
-    if upstream
-        .iter()
-        .copied()
-        .chain(owners)
-        .any(|node| node.kind() == Kind::Call && code.catalog.idioms.lookups.has_method(node))
-    {
-        return false;
-    }
+    let is_lookup = |node: Node| node.kind() == Kind::Call && code.catalog.idioms.lookups.has_method(node);
     let made: Vec<_> =
         servers.iter().map(|it| it.node).filter(|it| it.kind() == Kind::Call && upstream.contains(it)).collect();
-    // `server ??= build()` and `if (!server) server = build()` make it once.
-    let is_cached = |assignment: &Node<'a>| {
-        let Some(target) = assignment.child(Slot::Target).filter(|_| assignment.kind() == Kind::Assign) else {
-            return false;
-        };
-        let is_lasting = program
-            .own_holders(target)
-            .iter()
-            .any(|holder| holder.owner.kind() != Kind::Record && !is_by_factory(holder.declared));
-        let tests = assignment.upward().filter_map(|outer| outer.child(Slot::Condition));
-        is_lasting
-            && (assignment.is_compound() || tests.flat_map(Node::subtree).any(|part| part.text() == target.text()))
-    };
-    !made.is_empty() && (!made.iter().any(|&it| is_by_factory(it)) || upstream.iter().any(is_cached))
+    !made.is_empty() && !made.into_iter().any(is_by_factory) && !upstream.iter().copied().chain(owners).any(is_lookup)
 }
