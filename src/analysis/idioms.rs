@@ -55,6 +55,7 @@ pub struct Idioms {
     pub copies: Names,
     pub same_fields: Names,
     pub defaults: Names,
+    pub demands: Names,
     pub lookups: Names,
     pub wrappers: Names,
     pub partials: Names,

@@ -43,6 +43,7 @@ impl Verdict {
     /// From the member's own code, and from the code of its siblings that it runs.
     pub fn new<'a>(store: &Store<'a>, sdks: &Sdks, member: &Member, usage: &Usage<'a>) -> Self {
         let is_run = |node| member.owns(node) || usage.covers(node);
+        let untried: Vec<_> = store.hits(Fact::MISSED_FALLBACK).flat_map(|hit| &hit.further).copied().collect();
         let mut verdict = Self::default();
         for role in [Role::Server, Role::Client] {
             let run = |fact| store.hits(fact).filter(|hit| is_run(hit.node)).collect::<Vec<_>>();
@@ -60,7 +61,8 @@ impl Verdict {
             let entries = eras
                 .into_iter()
                 .flat_map(|era| run(FactKind::EntryPoint.of(era.id())).into_iter().map(move |hit| (hit, era)));
-            let entries: Vec<_> = entries.filter(|(hit, _)| hit.role == Some(role)).collect();
+            let entries: Vec<_> =
+                entries.filter(|(hit, _)| hit.role == Some(role) && !untried.contains(&hit.node)).collect();
             if !signs.is_empty() {
                 verdict.roles.insert(role, RoleVerdict { era: era_of(role, &packages, &entries, sdks), packages });
             }

@@ -35,6 +35,8 @@ pub enum FactKind {
 
     /// A route or a branch for an HTTP verb, or one that keeps legacy requests apart `by-test` or `by-path`.
     Routes,
+    /// The way on to 2026-07-28 of a client that tries the old protocol first: `taken` after a refusal, or `missed`.
+    Fallback,
     /// A container whose key is made from a value of that type.
     KeyedBy,
     /// A read of one of the project's own fields that holds such a value.
@@ -101,6 +103,7 @@ impl FactKind {
             Self::Serves | Self::Opens => &["stdio", "http", "sse"],
             Self::EntryPoint => &["legacy", "dual", "modern"],
             Self::Routes => &["GET", "by-test", "by-path"],
+            Self::Fallback => &["taken", "missed"],
             Self::Keeps => {
                 &["per-process", "per-factory", "per-connection", "shared-server", "for-legacy", "guessable-keys"]
             }
@@ -184,6 +187,10 @@ impl Fact {
     pub const FRESH_FACTORY: Self = FactKind::Marks.of("fresh-factory");
     /// A call of an SDK that changes nothing.
     pub const PURE_READ: Self = FactKind::Marks.of("pure-read");
+    /// A request that a client makes of a server of either era.
+    pub const ORDINARY_REQUEST: Self = FactKind::Marks.of("ordinary-request");
+    /// A legacy entry point, with the newer ones that its failure leads to only if no answer came.
+    pub const MISSED_FALLBACK: Self = FactKind::Marks.of("missed-fallback");
     /// Values that can and cannot be guessed: the clock, and a random UUID.
     pub const WEAK_VALUE: Self = FactKind::Marks.of("weak-value");
     pub const STRONG_VALUE: Self = FactKind::Marks.of("strong-value");
@@ -223,13 +230,14 @@ impl Fact {
             (FactKind::Routes, _) => {
                 vec![Self::LEGACY_ENDPOINT, Self::MODERN_ENDPOINT, Self::LEGACY_HINT, Self::MODERN_HINT, Self::HANDLER]
             }
+            (FactKind::Fallback, _) => ["legacy", "dual", "modern"].map(|era| FactKind::EntryPoint.of(era)).to_vec(),
             (FactKind::KeyedBy | FactKind::Reads | FactKind::Loses, _) => with_signs(&[source]),
             (FactKind::Keeps, "shared-server") => vec![Self::FRESH_FACTORY],
             (FactKind::Keeps, "for-legacy") => with_signs(&[Self::HANDLER]),
             (FactKind::Keeps, "guessable-keys") => vec![Self::HANDLER, Self::WEAK_VALUE, Self::STRONG_VALUE],
             (FactKind::Keeps, _) => vec![Self::HANDLER, Self::FACTORY, Self::SESSION_CONNECTED],
             (FactKind::LegacyOnly, _) => with_signs(&[mark]),
-            (FactKind::Idle, _) => with_signs(&[mark, Self::PURE_READ]),
+            (FactKind::Idle, _) => with_signs(&[mark, Self::PURE_READ, Self::ORDINARY_REQUEST]),
             (FactKind::RunByHandler, _) => vec![mark, Self::HANDLER],
             (FactKind::Follows, _) => vec![mark, Self::LEGACY_ENDPOINT, Self::MODERN_ENDPOINT, Self::ENDPOINT],
             (kind, _) if kind.is_about_rule() => vec![FactKind::Finds.of(self.subject)],

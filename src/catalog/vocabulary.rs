@@ -36,6 +36,7 @@ pub struct Spellings {
     pub list_types: Names,
     pub cell_types: Vec<String>,
     pub refilled_words: Vec<String>,
+    pub outage_words: Vec<String>,
 }
 
 /// The id of a row, and the position of a path in its `at`.

@@ -7,7 +7,7 @@ use super::hit::Hit;
 use super::sources::{self, Tainted};
 use super::state::{factory, handles, keyed, legacy, process, shared};
 use super::store::Store;
-use super::{eras, idle, routes, wrappers};
+use super::{eras, fallbacks, idle, routes, wrappers};
 use crate::catalog::{Fact, FactKind};
 
 pub fn hits<'a>(fact: Fact, code: Code<'_, 'a>, store: &Store<'a>, tainted: Option<&Tainted<'a>>) -> Vec<Hit<'a>> {
@@ -19,6 +19,8 @@ pub fn hits<'a>(fact: Fact, code: Code<'_, 'a>, store: &Store<'a>, tainted: Opti
         (FactKind::Routes, "GET") => routes::for_get(code, &of(Fact::GET_METHOD)),
         (FactKind::Routes, "by-test") => routing::find(code, store).tests,
         (FactKind::Routes, _) => routing::find(code, store).routes,
+        (FactKind::Fallback, "taken") => fallbacks::taken(code, store),
+        (FactKind::Fallback, _) => fallbacks::missed(code, store),
         (FactKind::Follows, _) => preceding::follows(code, store, &marked),
         (FactKind::Loses, _) => tainted.map_or(Vec::new(), |tainted| sources::losses(code, tainted)),
         (FactKind::KeyedBy, type_name) => keyed::containers(code, type_name, tainted),

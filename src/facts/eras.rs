@@ -9,17 +9,21 @@ use crate::analysis::{Guards, Program, Signs};
 use crate::catalog::{Catalog, Fact};
 use crate::syntax::{Comparison, Kind, Node, Slot};
 
-/// The hits of some facts as tests. For a key that is looked up, the test is the lookup.
+/// The hits of some facts as tests.
 pub(super) fn tests<'a>(store: &Store<'a>, facts: &[Fact]) -> BTreeSet<Node<'a>> {
     let hits = facts.iter().flat_map(|&fact| store.hits(fact));
-    let test_of = |hit: &Hit<'a>| match hit.node.parent() {
+    hits.flat_map(|hit| [hit.node, test_of(hit)]).collect()
+}
+
+/// A hit as a test. For a key that is looked up, the test is the lookup.
+pub(super) fn test_of<'a>(hit: &Hit<'a>) -> Node<'a> {
+    match hit.node.parent() {
         _ if hit.extent != hit.node && hit.extent.contains(hit.node) => hit.extent,
         // `"mcp-session-id" in headers`, `headers.has("mcp-session-id")`
         Some(test) if test.kind() == Kind::Compare(Comparison::In) && hit.node.slot() == Slot::Left => test,
         Some(test) if test.kind() == Kind::Call && Catalog::builtin().idioms.membership.has_method(test) => test,
         _ => hit.node,
-    };
-    hits.flat_map(|hit| [hit.node, test_of(hit)]).collect()
+    }
 }
 
 /// The guards that keep modern peers away from some code.

@@ -6,17 +6,20 @@
 //! server.oninitialized = () => { greeted = who() }       a hook, if only legacy peers get to a read of `greeted`
 //! ```
 
+use std::cell::OnceCell;
+use std::collections::BTreeSet;
+
 use rustc_hash::FxHashSet;
 
 use super::code::Code;
-use super::eras;
 use super::hit::Hit;
-use super::logs::is_logged;
+use super::logs::{is_logged, makes_logger};
 use super::sources::is_of_local;
 use super::state::legacy::reads_of;
 use super::state::write_at;
 use super::store::Store;
-use crate::analysis::{Following, Guards, Taint, Value};
+use super::{absence, eras, presence};
+use crate::analysis::{Closures, Following, Guards, Reach, Taint, Value};
 use crate::catalog::{Fact, Position};
 use crate::model::Role;
 use crate::syntax::{Comparison, Kind, Node, Slot};
@@ -25,6 +28,8 @@ struct Idle<'s, 'p, 'a> {
     code: Code<'p, 'a>,
     store: &'s Store<'a>,
     guards: Guards<'p, 'a>,
+    /// The code that leads to a request which a client makes in either era.
+    requests: OnceCell<Reach<'a>>,
     /// The values that are judged already, or are being judged.
     seen: FxHashSet<Node<'a>>,
 }
@@ -34,12 +39,14 @@ struct Idle<'s, 'p, 'a> {
 enum Tests {
     /// Those that decide only what is logged.
     Logging,
-    /// Also those that throw nothing when it is absent. A client is right to find that it has no session.
+    /// Also those that keep no request from being made. A client is right to find that it has no session.
     Lenient,
 }
 
 pub fn find<'a>(code: Code<'_, 'a>, store: &Store<'a>, hits: &[&Hit<'a>]) -> Vec<Hit<'a>> {
-    let mut idle = Idle { code, store, guards: eras::guards(code.program, store), seen: FxHashSet::default() };
+    let guards = eras::guards(code.program, store);
+    let mut idle = Idle { code, store, guards, requests: OnceCell::new(), seen: FxHashSet::default() };
+    let reads = hits.iter().flat_map(|hit| [hit.node, eras::test_of(hit)]).collect();
     let mut found = Vec::new();
     for &hit in hits {
         // Its guard says more.
@@ -55,8 +62,10 @@ pub fn find<'a>(code: Code<'_, 'a>, store: &Store<'a>, hits: &[&Hit<'a>]) -> Vec
             test.is_some_and(|test| idle.decides_only_logs(test))
         } else if hooks.is_empty() {
             let tests = if hit.role == Some(Role::Client) { Tests::Lenient } else { Tests::Logging };
-            let read = if hit.extent.contains(hit.node) { hit.extent } else { hit.node };
-            hit.value.is_none() && idle.is_unused(read, tests)
+            let read = eras::test_of(hit);
+            // An SDK fills in much of the handshake's data from each request.
+            let may_be_missing = store.at(Fact::PURE_READ, hit.node).is_none();
+            hit.value.is_none() && idle.is_unused(read, tests) && !(may_be_missing && idle.fails_without(read, &reads))
         } else {
             hooks.iter().all(|&hook| idle.changes_nothing(hook))
         };
@@ -82,11 +91,6 @@ impl<'a> Idle<'_, '_, 'a> {
         // A choice between two values is no choice between two log lines.
         let is_statement =
             |code: &Node| code.statement() == *code || code.parent().is_some_and(|it| it.statement() == it);
-        let gives_nothing = |code: &Node<'a>| {
-            let results =
-                code.subtree().filter(|node| node.kind() == Kind::Return).filter_map(|it| it.child(Slot::Value));
-            results.into_iter().all(|result| result.kind() == Kind::Null || is_of_parameter(self.code, result))
-        };
         // Both outcomes must hand the request on, or neither.
         let passes_on = |outcome| {
             let run = self.code.program.run_if(test, outcome);
@@ -95,9 +99,26 @@ impl<'a> Idle<'_, '_, 'a> {
                 .any(|node| node.kind() == Kind::Call && is_of_parameter(self.code, node))
         };
         !selected.is_empty()
-            && selected.iter().all(|code| is_statement(code) && gives_nothing(code))
+            && selected.iter().all(|code| is_statement(code) && self.gives_nothing(*code))
             && passes_on(true) == passes_on(false)
             && selected.into_iter().all(|code| self.changes_nothing(code))
+    }
+
+    fn gives_nothing(&self, code: Node<'a>) -> bool {
+        let returns = code.subtree().filter(|node| node.kind() == Kind::Return);
+        let mut results = returns.filter_map(|it| it.child(Slot::Value));
+        results.all(|result| result.kind() == Kind::Null || is_of_parameter(self.code, result))
+    }
+
+    /// Whether a 2026-07-28 peer gets to code that throws when a read finds nothing, and more than a log line is lost.
+    fn fails_without(&mut self, read: Node<'a>, reads: &BTreeSet<Node<'a>>) -> bool {
+        absence::failures(self.code, read, reads).into_iter().any(|failure| {
+            let mut around = failure.upward().take_while(|outer| !outer.kind().is_function());
+            let attempt = around.find_map(|inner| inner.parent_as(Slot::Body).filter(|it| it.kind() == Kind::Try));
+            let caught = attempt.filter(|attempt| attempt.child(Slot::Item).is_some());
+            self.guards.of(failure).is_none()
+                && !caught.is_some_and(|attempt| self.gives_nothing(attempt) && self.changes_nothing(attempt))
+        })
     }
 
     /// Whether some code, and what it calls, only logs, and stores what only legacy peers get to read.
@@ -164,7 +185,9 @@ impl<'a> Idle<'_, '_, 'a> {
             }
             (Kind::Return | Kind::Function, _) => {
                 let function = outer.upward().find(|it| it.kind().is_function());
-                function.is_some_and(|function| !program.callers(function).is_empty())
+                // What the closure of `id.map(|id| ...)` returns is followed as the value of that call.
+                let is_mapper = |function: Node<'a>| function.parent_as(Slot::Argument).is_some_and(is_followed);
+                function.is_some_and(|function| !program.callers(function).is_empty() || is_mapper(function))
             }
             (Kind::Assign, Slot::Value) => {
                 write_at(outer, catalog).is_some_and(|write| reads_of(self.code, write).is_some())
@@ -185,6 +208,12 @@ impl<'a> Idle<'_, '_, 'a> {
             (Kind::Branch, Slot::Condition) if is_followed(outer) => true,
             (Kind::Branch, Slot::Condition) | (Kind::Not, _) => self.is_harmless(node, false, tests),
             (Kind::And, _) if !is_followed(outer) => self.is_harmless(node, false, tests),
+            // `if let Some(id) = header`, and `let Some(id) = header else { ... }`
+            (Kind::Binding, _) if outer.slot() == Slot::Condition => self.is_harmless(outer, false, tests),
+            (Kind::Binding, _) if let Some(otherwise) = outer.child(Slot::Else) => {
+                let skipped: Vec<_> = outer.later().chain([otherwise]).collect();
+                skipped.into_iter().all(|code| self.gives_nothing(code) && self.changes_nothing(code))
+            }
             (Kind::Binding | Kind::Entry | Kind::Module | Kind::Block | Kind::Suite, _) => true,
             _ => is_followed(outer),
         }
@@ -198,13 +227,15 @@ impl<'a> Idle<'_, '_, 'a> {
         self.keeps_value(call)
             || !self.code.program.targets(call).is_empty()
             || !is_own_value && is_of_local(self.code, call)
+            || makes_logger(self.code, call)
     }
 
     /// `if_absent` is the outcome that the test has when the value is missing.
     fn is_harmless(&mut self, test: Node<'a>, if_absent: bool, tests: Tests) -> bool {
-        let throws = |code: &Node| code.subtree().any(|node| node.kind() == Kind::Exit);
+        let find =
+            || self.code.program.reaching(self.store.nodes(Fact::ORDINARY_REQUEST), usize::MAX, Closures::Entered);
         match tests {
-            Tests::Lenient => !self.code.program.run_only_if(test, if_absent).iter().any(throws),
+            Tests::Lenient => !presence::stops_client(self.code, (test, if_absent), self.requests.get_or_init(find)),
             Tests::Logging => self.decides_only_logs(test),
         }
     }

@@ -1,5 +1,6 @@
 //! Finds the facts of the models in a resolved program, and evaluates the cases of the rules over them.
 
+mod absence;
 mod code;
 mod conditions;
 mod derive;
@@ -7,6 +8,7 @@ mod discriminants;
 mod endpoints;
 mod eras;
 mod evaluate;
+mod fallbacks;
 mod guess;
 mod handlers;
 mod headers;
@@ -18,6 +20,7 @@ mod logs;
 mod members;
 mod messages;
 mod names;
+mod presence;
 mod routes;
 mod search;
 mod shapes;

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::code::Code;
 use super::eras;
 use super::hit::Hit;
-use super::logs::is_logged;
+use super::logs::{is_logged, makes_logger};
 use super::store::Store;
 use crate::analysis::{Following, Taint, field_read};
 use crate::catalog::{FactKind, PackageId};
@@ -108,6 +108,7 @@ pub fn losses<'a>(code: Code<'_, 'a>, tainted: &Tainted<'a>) -> Vec<Hit<'a>> {
                 .any(|names| names.has(name))
             || idioms.is_about_failure(call)
             || is_logged(code, call)
+            || makes_logger(code, call)
     };
     let taint = tainted.unguarded.as_ref().unwrap_or(&tainted.taint);
     let arguments = taint.holders().filter(|&node| taint.distance_as_key(node).is_some());

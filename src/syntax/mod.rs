@@ -1,5 +1,6 @@
 //! Lowers TypeScript, JavaScript, Python and Rust into one small tree. Knows nothing of MCP.
 
+mod absence;
 mod aliases;
 mod builder;
 mod concrete;
