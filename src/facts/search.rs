@@ -169,7 +169,10 @@ impl<'a> Search<'_, '_, 'a> {
             Kind::Member | Kind::Declare => (node.name(), node.parent_as(Slot::Target).and_then(given)),
             Kind::Entry => (node.name(), given(node)),
             Kind::Function | Kind::Getter if node.slot() == Slot::Statement => (node.name(), Some(node)),
-            Kind::Name => (node.head_name(), None),
+            Kind::Name => {
+                let module = node.module_name().filter(|_| !catalog.vocabulary.bare_names.contains_key(node.name()));
+                (module.unwrap_or(node.head_name()), None)
+            }
             _ => return,
         };
         if let Some(ids) = catalog.vocabulary.keys.get(name).filter(|_| value.is_some() && !node.is_in_import()) {
@@ -179,11 +182,13 @@ impl<'a> Search<'_, '_, 'a> {
         }
         let is_read = || matches!(node.kind(), Kind::Name | Kind::Member) && !node.is_in_import();
         if let Some(ids) = catalog.vocabulary.bare_names.get(name).filter(|_| is_read()) {
-            let qualified = format!("{}.{name}", node.child(Slot::Object).map_or("", Node::head_name));
+            let object = node.child(Slot::Object);
+            let [qualified, in_module] = [object.map(Node::head_name), object.and_then(Node::module_name)]
+                .map(|owner| format!("{}.{name}", owner.unwrap_or_default()));
             let call = node.parent_as(Slot::Callee).unwrap_or(node);
             // A constant that names a header stands before the header's value.
             let value = node.later().next().filter(|_| matches!(node.slot(), Slot::Argument | Slot::Item));
-            for &id in ids.iter().filter(|&&id| [name, &qualified].contains(&&*catalog.path(id).1.name)) {
+            for &id in ids.iter().filter(|&&id| [name, &qualified, &in_module].contains(&&*catalog.path(id).1.name)) {
                 let tested = Some(self.literals.of(call)).filter(|usage| usage.positions.contains(&Position::Tested));
                 let LiteralUse { extent, further, .. } = tested.unwrap_or_else(|| LiteralUse::at(call));
                 self.add_unresolved(id, Hit { value, extent, further, ..Hit::new(call) }, None);

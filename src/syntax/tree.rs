@@ -4,6 +4,7 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::ops::Range;
 
+use super::skim::last_import_name;
 use crate::project::Language;
 
 /// What a node is. The comment on each kind names the slots of its children.
@@ -216,7 +217,7 @@ pub struct Tree {
     pub(super) made_up_names: String,
     pub(super) language: Language,
     pub(super) nodes: Vec<Data>,
-    /// The index of each use of an import alias, in order, with that of the name which was imported.
+    /// The index of each use of an import alias, in order, with that of the member or module which was imported.
     pub(super) aliases: Vec<(u32, u32)>,
     /// Each attribute with the index of the node that it stands on, in order.
     pub(super) attributes: Vec<(u32, Attribute)>,
@@ -432,11 +433,21 @@ impl<'a> Node<'a> {
         match self.kind() {
             Kind::Call | Kind::Record => self.child(Slot::Callee).map_or("", Self::head_name),
             Kind::Index => self.child(Slot::Object).map_or("", Self::head_name),
-            _ => match self.tree.aliases.binary_search_by_key(&self.index, |&(alias, _)| alias) {
-                Ok(found) => self.at(self.tree.aliases[found].1).name(),
-                Err(_) => self.name(),
-            },
+            _ => self.aliased().filter(|imported| imported.kind() != Kind::Import).unwrap_or(self).name(),
         }
+    }
+
+    /// The last name of the module that an alias stands for: `time` for `t` after `import time as t`, and `http` for
+    /// `web` after `import web from "node:http"`. It does not replace the head name, which often says more, as in
+    /// `import WebSocket from "ws"`.
+    pub fn module_name(self) -> Option<&'a str> {
+        let module = self.aliased().filter(|imported| imported.kind() == Kind::Import)?;
+        last_import_name(self.tree.language, module.name()).rsplit(':').next()
+    }
+
+    fn aliased(self) -> Option<Self> {
+        let found = self.tree.aliases.binary_search_by_key(&self.index, |&(alias, _)| alias).ok()?;
+        Some(self.at(self.tree.aliases[found].1))
     }
 
     /// What a method is called on.

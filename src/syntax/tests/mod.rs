@@ -185,6 +185,18 @@ fn the_head_name_of_an_alias_is_the_imported_name() {
 }
 
 #[test]
+fn the_alias_of_a_library_module_has_the_name_of_that_module() {
+    for (file, text, modules) in [
+        ("a.ts", "import a from 'm'; import * as b from 'node:n'; import c from './o'; a(); b.f(); c()", "m n"),
+        ("a.js", "const a = require('@s/m'), b = require('n'), c = a || b; c(); (b) => b()", "m"),
+        ("a.py", "import m as a, n.o as b, p\na.f(); b.f(); p.f()", "m o"),
+    ] {
+        let tree = try_tree(file, text).unwrap();
+        assert_eq!(tree.root().subtree().filter_map(Node::module_name).collect::<Vec<_>>().join(" "), modules);
+    }
+}
+
+#[test]
 fn code_beside_a_syntax_error_is_lowered() {
     for (file, text) in [
         ("a.ts", "const = ;\nkept();"),
