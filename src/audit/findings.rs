@@ -9,7 +9,6 @@ use super::quote::quote;
 use super::verdict::Verdict;
 use crate::analysis::Guards;
 use crate::catalog::{Audience, Catalog, Fact, FactKind, Outcome, PackageId, Row};
-pub use crate::facts::guards;
 use crate::facts::{Hit, Store};
 use crate::load::Source;
 use crate::model::{Confidence, Era, Role, Severity, StateKind, Suggestion};

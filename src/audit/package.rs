@@ -229,8 +229,12 @@ fn report<'a>(
         ];
         reasons.into_iter().find(|(holds, _)| *holds).map(|(_, reason)| reason.clone())
     };
-    let own_files = || analysis.sources[member.own.clone()].iter().map(|source| &source.file.path.absolute);
-    let is_off = |rule: &str| own_files().all(|file| policy.level(rule, file) == Level::Off);
+    let mut own_files: Vec<_> = analysis.sources[member.own.clone()].iter().map(|source| &source.file.path).collect();
+    // A package that only declares an SDK has no parsed file.
+    if own_files.is_empty() {
+        own_files.extend(&package.manifests);
+    }
+    let is_off = |rule: &str| own_files.iter().all(|file| policy.level(rule, &file.absolute) == Level::Off);
     let has = |fact| analysis.has(fact);
     let facts = Facts { verdict, filtered, policy, is_off: &is_off, has: &has, evidence: &evidence, gap: &gap };
     let mut transports = verdict.transports.clone();

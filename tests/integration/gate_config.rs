@@ -67,6 +67,14 @@ fn only_manual_items_are_confirmed_and_none_is_cleared_by_a_filter() {
 }
 
 #[test]
+fn a_package_without_mcp_source_has_only_those_rules_off_that_were_turned_off() {
+    let project = Sandbox::new(&[("requirements.txt", "mcp==1.20.0"), ("a.py", "")]);
+    let report = report(project.path(), &["--ignore", "ping"]);
+    assert!(item(&report, 0, "3.4").starts_with("manual: Turned off: `ping`."));
+    assert!(!item(&report, 0, "2.1").contains("Turned off"));
+}
+
+#[test]
 fn each_audited_path_has_its_own_configuration() {
     let config = "fail-on = 'never'\n[[sign-offs]]\nitem = '5.3'\nnote = 'Done.'";
     let fleet = Sandbox::new(&[("a/mcp-migration-audit.toml", config), ("a/a.ts", SERVER), ("b/b.ts", SERVER)]);
