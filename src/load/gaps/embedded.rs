@@ -1,6 +1,9 @@
 //! MCP code inside notebooks, components and pages, which are not parsed.
 
+use std::sync::LazyLock;
+
 use rayon::prelude::*;
+use regex::Regex;
 use serde_json::Value;
 
 use super::libraries;
@@ -10,6 +13,9 @@ use crate::load::workspace::Workspace;
 use crate::model::{Gap, GapKind, Language};
 use crate::project::{self, OtherFile};
 use crate::syntax;
+
+static SCRIPT: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"(?s)(?i-u:<script).*?(?:(?i-u:</script)|\z)").expect("the pattern is fixed"));
 
 pub fn embedded_code(workspace: &Workspace, names: &McpNames) -> Vec<Gap> {
     let files = workspace.project.embedding_files.par_iter().filter(|(file, _)| workspace.includes(file.scope));
@@ -44,13 +50,14 @@ fn code_in(text: &str, language: Language) -> String {
         let notebook: Value = serde_json::from_str(text).unwrap_or_default();
         let Some(cells) = notebook["cells"].as_array() else { return text.to_owned() };
         let mut code = String::new();
-        for source in cells.iter().filter(|cell| cell["cell_type"] == "code").map(|cell| &cell["source"]) {
+        let is_prose = |cell: &Value| matches!(cell["cell_type"].as_str(), Some("markdown" | "raw"));
+        for source in cells.iter().filter(|cell| !is_prose(cell)).map(|cell| &cell["source"]) {
             let lines = source.as_array().map_or(std::slice::from_ref(source), Vec::as_slice);
             code.extend(lines.iter().filter_map(Value::as_str).chain(["\n"]));
         }
         return code;
     }
     let front_matter = text.trim_start().strip_prefix("---").and_then(|rest| rest.split("\n---").next());
-    let scripts = text.split("<script").skip(1).filter_map(|rest| rest.split("</script").next());
+    let scripts = SCRIPT.find_iter(text).map(|script| script.as_str());
     front_matter.into_iter().chain(scripts).collect::<Vec<_>>().join("\n")
 }

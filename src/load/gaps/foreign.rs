@@ -54,7 +54,7 @@ fn library_in<'t>(lines: impl Iterator<Item = &'t str>, names: &McpNames) -> Opt
 }
 
 fn sign_in(file: &OtherFile, workspace: &Workspace, names: &McpNames) -> Option<String> {
-    const IMPORTS: [&str; 5] = ["import ", "using ", "use ", "require ", "require("];
+    const IMPORTS: [&str; 6] = ["import ", "using ", "global using ", "use ", "require ", "require("];
     let text = project::read_text(&file.path).ok()?;
     // The wire strings are the same in every language, and no other spells an import as Rust does.
     let keywords = workspace.subject.keywords(Language::Rust);

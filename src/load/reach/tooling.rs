@@ -65,7 +65,7 @@ impl<'w> Survey<'w> {
         let suspects = placed.iter().filter(|(.., placement)| placement.is_some());
         graph.suspect_names.extend(suspects.clone().filter_map(|&(_, file, _)| name_of(file).split('.').next()));
         let suspect_names: Vec<_> = suspects.map(|(_, file, _)| regex::escape(name_of(file))).collect();
-        let mention = Regex::new(&format!("[\"'`/]({})[\"'`]", suspect_names.join("|"))).ok();
+        let mention = Regex::new(&format!("[\"'`/\\\\]({})[\"'`]", suspect_names.join("|"))).ok();
         let survey = |&(package, file, placement): &(&'w Package, &'w SourceFile, Option<Placement>)| {
             let text = project::read(&file.path).unwrap_or_default();
             let imports = graph.imports(package, &file.path, &text, placement.is_none());

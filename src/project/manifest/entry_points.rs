@@ -9,12 +9,13 @@ use crate::project::package::Package;
 use crate::project::read::read_text_at;
 use crate::project::store::Reader;
 
-/// Files that say how a program is started, for a container, a platform or an MCP host.
+/// Files that say how a program is started, for a platform or an MCP host. Their names may be in any letter case.
 #[rustfmt::skip]
 const LAUNCH_FILES: &[&str] = &[
-    "Dockerfile", "Containerfile", "Procfile", "wrangler.toml", "wrangler.json", "wrangler.jsonc", "smithery.yaml",
-    "manifest.json", "fastmcp.json", "mcp.json", ".mcp.json",
+    "procfile", "wrangler.toml", "wrangler.json", "wrangler.jsonc", "smithery.yaml", "manifest.json", "fastmcp.json",
+    "mcp.json", ".mcp.json",
 ];
+const CONTAINER_FILES: &[&str] = &["dockerfile", "containerfile"];
 
 /// The paths need not exist.
 pub fn find(reader: &mut Reader, package: &Package) -> Vec<PathBuf> {
@@ -33,17 +34,44 @@ pub fn find(reader: &mut Reader, package: &Package) -> Vec<PathBuf> {
             _ => found.extend(in_command(root, &manifest.text)),
         }
     }
-    for name in LAUNCH_FILES.iter().filter(|_| package.language != Language::Rust) {
-        let text = read_text_at(&root.join(name)).unwrap_or_default();
-        // An image may copy and run its tooling while it is built.
-        let is_launch = |line: &&str| {
-            !matches!(*name, "Dockerfile" | "Containerfile")
-                || line.starts_with("CMD")
-                || line.starts_with("ENTRYPOINT")
-        };
-        found.extend(text.lines().filter(is_launch).flat_map(|line| in_command(root, line)));
+    if package.language != Language::Rust {
+        found.extend(in_launch_files(root));
     }
     found
+}
+
+fn in_launch_files(root: &Path) -> Vec<PathBuf> {
+    let mut found = Vec::new();
+    for path in root.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()) {
+        let name = name_of(&path).to_ascii_lowercase();
+        let text = || read_text_at(&path).unwrap_or_default();
+        if LAUNCH_FILES.contains(&&*name) {
+            found.extend(in_command(root, &text()));
+        } else if CONTAINER_FILES.contains(&&*name) {
+            found.extend(in_command(root, &container_command(&text())));
+        }
+    }
+    found.sort();
+    found
+}
+
+/// The arguments of a Dockerfile's `CMD` and `ENTRYPOINT`, with the lines that continue them. The other instructions
+/// may copy and run tooling while the image is built.
+fn container_command(text: &str) -> String {
+    let (mut command, mut is_launch, mut is_continued) = (String::new(), false, false);
+    for line in text.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#')) {
+        let mut arguments = line;
+        if !is_continued {
+            arguments = line.trim_start_matches(char::is_alphabetic);
+            let instruction = line[..line.len() - arguments.len()].to_ascii_uppercase();
+            is_launch = matches!(&*instruction, "CMD" | "ENTRYPOINT");
+        }
+        if is_launch {
+            command.extend([arguments, "\n"]);
+        }
+        is_continued = line.ends_with('\\');
+    }
+    command
 }
 
 fn in_package_json(root: &Path, manifest: &Node) -> Vec<PathBuf> {
@@ -63,12 +91,15 @@ fn in_pyproject(root: &Path, manifest: &Document) -> Vec<PathBuf> {
     modules.chain(tool["setuptools"]["script-files"].texts().map(|path| join(root, path))).collect()
 }
 
-/// The files in `node tools/serve.js`, `python -m shop.serve` and `uvicorn shop.serve:app`.
+/// The files in `node tools/serve.js`, `node tools\serve.js`, `python -m shop.serve` and `uvicorn shop.serve:app`. The
+/// words may also be the items of a list in JSON or YAML.
 fn in_command(root: &Path, command: &str) -> Vec<PathBuf> {
-    let is_name = |letter: char| letter.is_alphanumeric() || "._-/:".contains(letter);
+    let ends_word =
+        |letter: char| letter.is_whitespace() || letter.is_ascii_punctuation() && !"._-/\\:".contains(letter);
+    let words = command.split(ends_word).map(|word| word.trim_matches('\\'));
     let (mut found, mut previous) = (Vec::new(), "");
-    for word in command.split(|letter| !is_name(letter)).filter(|word| !word.is_empty()) {
-        let path = word.split(':').next().unwrap_or_default();
+    for word in words.filter(|word| !matches!(*word, "" | "-")) {
+        let path = word.split(':').next().unwrap_or_default().replace('\\', "/");
         if path.contains(['/', '.']) {
             // `${__dirname}/serve.js` starts at the package.
             found.push(join(root, path.trim_start_matches('/')));

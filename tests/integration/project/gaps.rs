@@ -76,6 +76,7 @@ fn mcp_in_another_language_is_a_gap() {
         ("pubspec.yaml", "dependencies:\n  mcp_dart: ^1.0.0"),
         ("main.go", "switch method {\ncase \"tools/list\":\n}"),
         ("App.swift", "import MCPKit"),
+        ("Usings.CS", "\u{feff}global using ModelContextProtocol.Server;\r\n"),
     ] {
         assert_eq!(gaps(&[(path, text)]), [format!("other-language {path}")]);
     }
@@ -97,9 +98,11 @@ fn code_in_a_notebook_or_a_component_is_a_gap_and_prose_is_none() {
     let import = "import { Client } from '@modelcontextprotocol/client';";
     for (path, text) in [
         ("a.ipynb", notebook("code")),
+        ("Übung.IPYNB", format!("\u{feff}{}", notebook("Code"))),
         ("A.svelte", format!("<script>{import}</script>")),
         ("A.astro", format!("---\r\n{import}\r\n---\r\n")),
         ("a.html", "<script>post({ method: 'tools/list' })</script>".to_owned()),
+        ("A.HTM", "<SCRIPT>\r\npost({ method: 'tools/list' })\r\n</SCRIPT>".to_owned()),
     ] {
         assert_eq!(gaps(&[(path, &text)]), [format!("embedded-code {path}")]);
     }

@@ -75,6 +75,25 @@ fn an_entry_point_is_production_code() {
 }
 
 #[test]
+fn a_launch_file_may_be_written_in_any_of_the_usual_ways() {
+    let indented = "{\r\n  \"args\": [\r\n    \"-m\",\r\n    \"examples.café\"\r\n  ]\r\n}";
+    for file in [
+        ("dockerfile", "from python\n  cmd python examples/café.py"),
+        ("Dockerfile", "\u{feff}CMD python \\\r\n  # The server.\r\n  -m \\\r\n  examples.café\r\n"),
+        ("Dockerfile", "ENTRYPOINT [\"python\", \"-m\"]\nCMD [\"examples.café\"]"),
+        ("MCP.JSON", indented),
+        ("mcp.json", r#"{"args": [".\\examples\\café.py"]}"#),
+        ("smithery.yaml", "args:\n  - -m\n  - examples.café\n"),
+    ] {
+        assert_counts(true, &[&[file, ("a.py", ""), ("examples/café.py", PY_PING)]]);
+    }
+    for text in ["RUN python examples/a.py", "# CMD python examples/a.py", "HEALTHCHECK \\\n  CMD python examples/a.py"]
+    {
+        assert_counts(false, &[&[("Dockerfile", text), ("a.py", ""), ("examples/a.py", PY_PING)]]);
+    }
+}
+
+#[test]
 fn build_output_counts_only_without_its_source() {
     let manifest = ("package.json", r#"{"main": "dist/index.js"}"#);
     assert_counts(
@@ -143,6 +162,7 @@ fn a_product_is_no_tooling_wherever_it_lies() {
             &[server, ("tools/b.py", PY_PING)],
             &[("a.ts", TS_SERVER), ("tools/b.ts", &plugin)],
             &[server, ("shop/run.py", "spawn(['python', 'scripts/b.py'])"), ("scripts/b.py", PY_SCRIPT)],
+            &[server, ("shop/run.py", r"spawn(['python', r'scripts\b.py'])"), ("scripts/b.py", PY_SCRIPT)],
             &[server, ("pyproject.toml", "[project.scripts]\nb = 'scripts.b:check'"), ("scripts/b.py", PY_SCRIPT)],
             &[("package.json", r#"{"files": ["scripts"]}"#), ("a.ts", TS_SERVER), ("scripts/b.ts", TS_PING)],
         ],
