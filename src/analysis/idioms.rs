@@ -77,6 +77,7 @@ pub struct Idioms {
     pub membership: Names,
     pub truth_calls: Names,
     pub any_tests: Names,
+    pub prefix_tests: Names,
     pub presence_tests: Names,
     pub absence_tests: Names,
     pub scalar_types: Names,

@@ -27,6 +27,11 @@ impl<'a> Reach<'a> {
         self.sites.values().map(|&(site, _)| site)
     }
 
+    /// Those of [`Self::sites`] that lie in a node.
+    pub fn sites_in(&self, node: Node<'a>) -> impl Iterator<Item = Node<'a>> {
+        self.sites.range(node.ids()).map(|(_, &(site, _))| site)
+    }
+
     /// A target that lies in this node, or in a function that it names.
     pub fn from(&self, node: Node<'a>) -> Option<Node<'a>> {
         self.sites.range(node.ids()).next().map(|(_, &(_, target))| target)

@@ -126,6 +126,8 @@ pub enum ValueTest {
     Without(Items),
     /// A value that is read, and then at most logged.
     Ignored,
+    /// A promise that is tested without `await`, and so is always true.
+    Unawaited,
     /// A call with that many arguments.
     CalledWith(usize),
     /// A function that changes nothing and refuses nobody.

@@ -34,6 +34,7 @@ pub enum FactKind {
     Marks,
 
     /// A route or a branch for an HTTP verb, or one that keeps legacy requests apart `by-test` or `by-path`.
+    /// Also a modern endpoint that gets `only-legacy` requests.
     Routes,
     /// The way on to 2026-07-28 of a client that tries the old protocol first: `taken` after a refusal, or `missed`.
     Fallback,
@@ -53,6 +54,10 @@ pub enum FactKind {
     RunByHandler,
     /// A hit of that mark on which nothing rests that a 2026-07-28 peer would notice.
     Idle,
+    /// A hit of that mark which is handed a request whose body has been read.
+    Drained,
+    /// A modern endpoint that a POST gets to without a hit of that mark, where a legacy request passes one.
+    Skips,
     /// An HTTP endpoint that a POST gets to after a hit of that mark.
     Follows,
     /// Code that names the feature of that rule, and that nothing explains.
@@ -102,7 +107,7 @@ impl FactKind {
             Self::Plays => &["server", "client"],
             Self::Serves | Self::Opens => &["stdio", "http", "sse"],
             Self::EntryPoint => &["legacy", "dual", "modern"],
-            Self::Routes => &["GET", "by-test", "by-path"],
+            Self::Routes => &["GET", "by-test", "by-path", "only-legacy"],
             Self::Fallback => &["taken", "missed"],
             Self::Keeps => {
                 &["per-process", "per-factory", "per-connection", "shared-server", "for-legacy", "guessable-keys"]
@@ -183,6 +188,8 @@ impl Fact {
     pub const MODERN_ENDPOINT: Self = FactKind::Marks.of("modern-endpoint");
     /// Any other place that a request is handed to.
     pub const ENDPOINT: Self = FactKind::Marks.of("endpoint");
+    /// Where the project's own code turns a caller away, as with 401.
+    pub const REFUSAL: Self = FactKind::Marks.of("refusal");
     /// A function that must make a new server each time that an SDK calls it.
     pub const FRESH_FACTORY: Self = FactKind::Marks.of("fresh-factory");
     /// A call of an SDK that changes nothing.
@@ -239,7 +246,17 @@ impl Fact {
             (FactKind::LegacyOnly, _) => with_signs(&[mark]),
             (FactKind::Idle, _) => with_signs(&[mark, Self::PURE_READ, Self::ORDINARY_REQUEST]),
             (FactKind::RunByHandler, _) => vec![mark, Self::HANDLER],
-            (FactKind::Follows, _) => vec![mark, Self::LEGACY_ENDPOINT, Self::MODERN_ENDPOINT, Self::ENDPOINT],
+            (FactKind::Follows | FactKind::Skips | FactKind::Drained, _) => {
+                vec![
+                    mark,
+                    Self::LEGACY_ENDPOINT,
+                    Self::MODERN_ENDPOINT,
+                    Self::ENDPOINT,
+                    Self::LEGACY_HINT,
+                    Self::MODERN_HINT,
+                    Self::REFUSAL,
+                ]
+            }
             (kind, _) if kind.is_about_rule() => vec![FactKind::Finds.of(self.subject)],
             _ => Vec::new(),
         }

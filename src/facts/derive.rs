@@ -1,7 +1,7 @@
 //! The facts that no model yields: the engine derives them, each when a row first asks for it.
 
 use super::code::Code;
-use super::endpoints::{preceding, routing};
+use super::endpoints::{bodies, preceding, routing};
 use super::handlers::Handlers;
 use super::hit::Hit;
 use super::sources::{self, Tainted};
@@ -18,10 +18,10 @@ pub fn hits<'a>(fact: Fact, code: Code<'_, 'a>, store: &Store<'a>, tainted: Opti
     match (fact.kind, fact.subject) {
         (FactKind::Routes, "GET") => routes::for_get(code, &of(Fact::GET_METHOD)),
         (FactKind::Routes, "by-test") => routing::find(code, store).tests,
+        (FactKind::Routes, "only-legacy") => routing::find(code, store).unreached,
         (FactKind::Routes, _) => routing::find(code, store).routes,
         (FactKind::Fallback, "taken") => fallbacks::taken(code, store),
         (FactKind::Fallback, _) => fallbacks::missed(code, store),
-        (FactKind::Follows, _) => preceding::follows(code, store, &marked),
         (FactKind::Loses, _) => tainted.map_or(Vec::new(), |tainted| sources::losses(code, tainted)),
         (FactKind::KeyedBy, type_name) => keyed::containers(code, type_name, tainted),
         (FactKind::Reads, _) => tainted.map_or(Vec::new(), |tainted| sources::reads(code, tainted)),
@@ -38,6 +38,9 @@ pub fn hits<'a>(fact: Fact, code: Code<'_, 'a>, store: &Store<'a>, tainted: Opti
         (FactKind::Keeps, _) => factory::connected_state(code, &of(Fact::SESSION_CONNECTED), &of(Fact::HANDLER)),
         (kind, _) if kind.is_about_mark() && marked.is_empty() => Vec::new(),
         (FactKind::LegacyOnly, _) => eras::legacy_only(code, store, &marked),
+        (FactKind::Follows, _) => preceding::follows(code, store, &marked),
+        (FactKind::Skips, _) => preceding::skips(code, store, &marked),
+        (FactKind::Drained, _) => bodies::drained(code, store, &marked),
         (FactKind::Idle, _) => idle::find(code, store, &marked),
         (FactKind::RunByHandler, _) => {
             let handlers = handlers();

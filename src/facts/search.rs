@@ -185,10 +185,13 @@ impl<'a> Search<'_, '_, 'a> {
             let object = node.child(Slot::Object);
             let [qualified, in_module] = [object.map(Node::head_name), object.and_then(Node::module_name)]
                 .map(|owner| format!("{}.{name}", owner.unwrap_or_default()));
+            let of_any = object.map_or(String::new(), |_| format!("*.{name}"));
             let call = node.parent_as(Slot::Callee).unwrap_or(node);
             // A constant that names a header stands before the header's value.
             let value = node.later().next().filter(|_| matches!(node.slot(), Slot::Argument | Slot::Item));
-            for &id in ids.iter().filter(|&&id| [name, &qualified, &in_module].contains(&&*catalog.path(id).1.name)) {
+            for &id in
+                ids.iter().filter(|&&id| [name, &qualified, &in_module, &of_any].contains(&&*catalog.path(id).1.name))
+            {
                 let tested = Some(self.literals.of(call)).filter(|usage| usage.positions.contains(&Position::Tested));
                 let LiteralUse { extent, further, .. } = tested.unwrap_or_else(|| LiteralUse::at(call));
                 self.add_unresolved(id, Hit { value, extent, further, ..Hit::new(call) }, None);

@@ -40,6 +40,7 @@ pub fn test<'a>(
         (ValueTest::Answering, _) => hit.code().any(answers),
         (ValueTest::Untraced, _) => program.sources(node).iter().any(|source| source.kind() == Kind::Parameter),
         (ValueTest::Ignored, _) => is_ignored(code, hit.extent),
+        (ValueTest::Unawaited, _) => is_tested_as_promise(program, node),
         (ValueTest::Inert, _) => is_inert(program, node),
         (ValueTest::Dropping(field), _) => drops(program, hit.value.unwrap_or(node), field),
         (ValueTest::Without(items), _) => {
@@ -145,6 +146,21 @@ fn is_ignored<'a>(code: Code<'_, 'a>, value: Node<'a>) -> bool {
         Some(name) => name.function().is_some() && code.program.uses(name).iter().copied().all(is_logged),
         None => is_logged(value),
     }
+}
+
+/// Whether a value is tested with no `await` before it, at once or through a variable.
+fn is_tested_as_promise<'a>(program: &Program<'a>, value: Node<'a>) -> bool {
+    let is_tested = |node: Node<'a>| {
+        let is_operand = node.parent().is_some_and(|it| matches!(it.kind(), Kind::Not | Kind::And | Kind::Or));
+        let is_last = node.later().next().is_none() && node.parent().is_some_and(|it| it.kind() != Kind::Not);
+        // `await (a || promise)` and `return a || promise` hand the promise on.
+        let outer = node.parent().filter(|_| is_operand && is_last);
+        let test = outer.unwrap_or(node);
+        !node.is_awaited() && !test.is_awaited() && (test.slot() == Slot::Condition || is_operand && !is_last)
+    };
+    let name = value.parent_as(Slot::Value).and_then(|binding| program.declaration(binding.child(Slot::Target)?));
+    is_tested(value)
+        || !value.is_awaited() && name.is_some_and(|name| program.uses(name).iter().copied().any(is_tested))
 }
 
 /// Whether a function changes nothing and refuses nobody, and neither do the project's functions that it calls.

@@ -159,6 +159,7 @@ pub(super) enum Flag {
     LiteralType,
     TypeParameter,
     Unfingerprinted,
+    Awaited,
 }
 
 impl Flag {
@@ -302,6 +303,11 @@ impl<'a> Node<'a> {
     /// Whether it is an `Assign` that also reads its target: `a += b`, `a ||= b`, `a ??= b` or `a++`.
     pub fn is_compound(self) -> bool {
         self.has(Flag::Compound)
+    }
+
+    /// Whether it stands right after JavaScript's `await`.
+    pub fn is_awaited(self) -> bool {
+        self.has(Flag::Awaited)
     }
 
     /// Whether it is a `for`, `while`, `do` or `loop`, or a comprehension.

@@ -2,7 +2,7 @@
 //!
 //! A guard keeps some code to one side of a choice: legacy peers and not modern ones, or `GET` and no other verb.
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
@@ -14,9 +14,11 @@ use crate::syntax::{Comparison, Kind, Node, Slot};
 
 /// How many definitions a test is followed through, and how many callers up a guard is looked for.
 const MAX_DEPTH: usize = 100;
+/// How many times in a row the outcome of a test is turned into a literal, and that is tested again.
+const MAX_CHOICES: usize = 2;
 
 /// The nodes that tell the side that is asked about from the other. In the examples that side is a legacy peer.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Signs<'a> {
     /// True only on this side: `isLegacyRequest(request)`.
     pub tests: BTreeSet<Node<'a>>,
@@ -39,11 +41,16 @@ pub struct Guards<'p, 'a> {
     signs: Signs<'a>,
     of_functions: FxHashMap<Node<'a>, Option<Node<'a>>>,
     /// For each block, the first statement that leaves it on the other side, and its test.
-    early_exits: FxHashMap<Node<'a>, Option<(Node<'a>, Node<'a>)>>,
+    early_exits: RefCell<FxHashMap<Node<'a>, Option<Exit<'a>>>>,
     to_failing_calls: OnceCell<Reach<'a>>,
     /// Tests share their parts through names, so without this they would take exponential time.
     implied: RefCell<FxHashMap<Question<'a>, Option<Node<'a>>>>,
+    /// How many literals, each chosen by a test of another, are being looked at.
+    choices: Cell<usize>,
 }
+
+/// A statement that leaves its block, and its test.
+type Exit<'a> = (Node<'a>, Node<'a>);
 
 /// A test and its outcome.
 type Question<'a> = (Node<'a>, bool);
@@ -58,7 +65,8 @@ impl<'p, 'a> Guards<'p, 'a> {
             program,
             signs,
             of_functions: FxHashMap::default(),
-            early_exits: FxHashMap::default(),
+            early_exits: RefCell::default(),
+            choices: Cell::new(0),
             to_failing_calls: OnceCell::new(),
             implied: RefCell::default(),
         }
@@ -67,6 +75,11 @@ impl<'p, 'a> Guards<'p, 'a> {
     /// The test that keeps the other side away from a node.
     pub fn of(&mut self, node: Node<'a>) -> Option<Node<'a>> {
         self.within(node, 0)
+    }
+
+    /// The test that keeps the other side off one way through the code, given as each node on it.
+    pub fn along(&self, trail: &[Node<'a>]) -> Option<Node<'a>> {
+        trail.iter().find_map(|&inner| self.signs.handlers.get(&inner).copied().or_else(|| self.of_place(inner)))
     }
 
     fn within(&mut self, node: Node<'a>, depth: usize) -> Option<Node<'a>> {
@@ -96,7 +109,7 @@ impl<'p, 'a> Guards<'p, 'a> {
     }
 
     /// The guard that a node has by its place in its parent.
-    fn of_place(&mut self, inner: Node<'a>) -> Option<Node<'a>> {
+    fn of_place(&self, inner: Node<'a>) -> Option<Node<'a>> {
         let outer = inner.parent()?;
         let earlier = || outer.children().take_while(move |&sibling| sibling != inner);
         match (outer.kind(), inner.slot()) {
@@ -154,6 +167,7 @@ impl<'p, 'a> Guards<'p, 'a> {
         };
         names(arm, &self.signs.values)
             .or(failed)
+            .or_else(|| self.is_chosen(choice.child(Slot::Value)?, arm.child(Slot::Target)?, true))
             .or_else(|| {
                 arm.child(Slot::Target)
                     .filter(|it| it.kind() == Kind::Null)
@@ -163,8 +177,8 @@ impl<'p, 'a> Guards<'p, 'a> {
             .or_else(|| earlier().find_map(|other| names(other, &self.signs.other_values)))
     }
 
-    fn early_exit(&mut self, block: Node<'a>) -> Option<(Node<'a>, Node<'a>)> {
-        if let Some(&known) = self.early_exits.get(&block) {
+    fn early_exit(&self, block: Node<'a>) -> Option<Exit<'a>> {
+        if let Some(&known) = self.early_exits.borrow().get(&block) {
             return known;
         }
         let test_of = |statement: Node<'a>| match statement.kind() {
@@ -182,7 +196,7 @@ impl<'p, 'a> Guards<'p, 'a> {
             _ => None,
         };
         let found = block.children().find_map(|statement| Some((statement, test_of(statement)?)));
-        self.early_exits.insert(block, found);
+        self.early_exits.borrow_mut().insert(block, found);
         found
     }
 
@@ -214,7 +228,9 @@ impl<'p, 'a> Guards<'p, 'a> {
             Kind::Not => self.implies(test.child(Slot::Value)?, !outcome, depth + 1),
             Kind::And | Kind::Or if outcome == (test.kind() == Kind::And) => test.children().find_map(inner),
             // `version && version >= MODERN` is false for a missing version too, which only a legacy peer has.
-            Kind::And if test.children().count() == 2 && self.is_presence_test(test) => inner(test.children().last()?),
+            Kind::And if test.children().count() == 2 && self.is_presence_test(test, depth) => {
+                inner(test.children().last()?)
+            }
             Kind::And | Kind::Or => all(test.children().collect()),
             Kind::Branch => {
                 let sides = test.children().filter(|side| side.slot() != Slot::Condition);
@@ -236,9 +252,13 @@ impl<'p, 'a> Guards<'p, 'a> {
             Kind::Index => inner(test.child(Slot::Object)?),
             Kind::Call if self.program.idioms.truth_calls.has_call(test) => inner(test.positional().next()?),
             // `batch.some(isInitializeRequest)`
-            Kind::Call if outcome && self.program.idioms.any_tests.has_method(test) => {
-                let predicate = test.positional().last()?;
-                inner(predicate.child(Slot::Body).unwrap_or(predicate))
+            Kind::Call if self.program.idioms.any_tests.has_method(test) => {
+                let predicate = test.positional().last().filter(|_| outcome);
+                let shown = predicate.and_then(|predicate| inner(predicate.child(Slot::Body).unwrap_or(predicate)));
+                shown.or_else(|| self.is_among(test, test.receiver()?, outcome))
+            }
+            Kind::Call if self.program.idioms.prefix_tests.has_method(test) => {
+                self.is_among(test, test.positional().next()?, outcome)
             }
             Kind::Call if self.program.idioms.presence_tests.has_method(test) => inner(test.receiver()?),
             Kind::Call if self.program.idioms.absence_tests.has_method(test) => {
@@ -253,17 +273,19 @@ impl<'p, 'a> Guards<'p, 'a> {
                 let idioms = self.program.idioms;
                 let passes_on = [&idioms.lookups, &idioms.mappers, &idioms.same].iter().any(|it| it.has_method(test));
                 let whole = test.child(Slot::Object).or_else(|| test.receiver().filter(|_| passes_on));
-                all(computed.collect()).or_else(|| inner(whole.filter(|_| !outcome)?))
+                let returned = || self.all_guarded(test, |literal| (literal.kind() == Kind::True) == outcome);
+                all(computed.collect()).or_else(|| inner(whole.filter(|_| !outcome)?)).or_else(returned)
             }
             _ => None,
         }
     }
 
-    /// Whether the left side of an `and` only tests that something on its right side is there.
-    fn is_presence_test(&self, both: Node<'a>) -> bool {
+    /// Whether the left side of an `and` only tests that something on its right side is there. The want of a
+    /// session id does not show a legacy peer, so `id && !known(id)` is no such test.
+    fn is_presence_test(&self, both: Node<'a>, depth: usize) -> bool {
         let (Some(left), Some(right)) = (both.children().next(), both.children().last()) else { return false };
         let present = left.child(Slot::Left).unwrap_or(left).text();
-        right.subtree().any(|part| part.text() == present)
+        right.subtree().any(|part| part.text() == present) && self.implies(left, true, depth + 1).is_none()
     }
 
     fn compares(&self, test: Node<'a>, comparison: Comparison, outcome: bool, depth: usize) -> Option<Node<'a>> {
@@ -282,8 +304,42 @@ impl<'p, 'a> Guards<'p, 'a> {
             Comparison::In | Comparison::NotIn if holds && left.kind() != Kind::String => {
                 self.is_among(test, right, holds).or_else(|| self.implies(left, true, depth + 1))
             }
-            _ => self.is_among(test, right, holds).or_else(|| self.is_among(test, left, holds)),
+            _ => self
+                .is_among(test, right, holds)
+                .or_else(|| self.is_among(test, left, holds))
+                .or_else(|| self.is_chosen(left, right, holds)),
         }
+    }
+
+    /// `kind(req) === "session"` shows this side, if `kind` returns that string to this side alone.
+    fn is_chosen(&self, value: Node<'a>, wanted: Node<'a>, holds: bool) -> Option<Node<'a>> {
+        if wanted.kind() != Kind::String {
+            return None;
+        }
+        self.all_guarded(value, |literal| (literal.name() == wanted.name()) == holds)
+    }
+
+    /// The value, if it is always a literal, and each that `counts` stands behind a guard in its function.
+    fn all_guarded(&self, value: Node<'a>, counts: impl Fn(Node<'a>) -> bool) -> Option<Node<'a>> {
+        let is_literal = |it: &Node| matches!(it.kind(), Kind::String | Kind::True | Kind::False);
+        let mut literals = self.program.definitions(value);
+        // `const kind = kindOf(req)`, and `return isOld ? "session" : "stateless"`
+        for _ in 0..2 {
+            if let [step] = literals[..] {
+                literals = self.program.definitions(step);
+            }
+        }
+        if literals.len() < 2 || !literals.iter().all(is_literal) || self.choices.get() == MAX_CHOICES {
+            return None;
+        }
+        let is_guarded = |literal: &Node<'a>| {
+            literal.upward().take_while(|it| !it.kind().is_function()).any(|inner| self.of_place(inner).is_some())
+        };
+        self.choices.set(self.choices.get() + 1);
+        let counted: Vec<_> = literals.into_iter().filter(|&literal| counts(literal)).collect();
+        let holds = !counted.is_empty() && counted.iter().all(is_guarded);
+        self.choices.set(self.choices.get() - 1);
+        holds.then_some(value)
     }
 
     /// The test, if being or not being one of `values` shows this side.

@@ -71,6 +71,7 @@ fn flag_of(node: Concrete) -> Option<Flag> {
     match node.kind() {
         "for_statement" | "for_in_statement" | "while_statement" | "do_statement" => Some(Flag::Loop),
         "augmented_assignment_expression" | "update_expression" => Some(Flag::Compound),
+        "await_expression" => Some(Flag::Awaited),
         "literal_type" if node.first()?.kind() == "string" => Some(Flag::LiteralType),
         "template_literal_type" if node.of_kind("template_type").next().is_none() => Some(Flag::LiteralType),
         _ => None,
