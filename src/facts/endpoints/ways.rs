@@ -102,7 +102,7 @@ impl<'p, 'a> Ways<'p, 'a> {
                 way.before.extend(inner.all(Slot::Decorator).chain(inner.all(Slot::Parameter)));
                 // What stands before a definition does not run before its calls.
                 if !is_given_in_place(inner) {
-                    return self.to_callers(inner, way);
+                    return self.via_callers(inner, way);
                 }
             }
             let Some(outer) = inner.parent() else { break };
@@ -134,7 +134,7 @@ impl<'p, 'a> Ways<'p, 'a> {
         vec![ended_in(start.root(), way)]
     }
 
-    fn to_callers(&mut self, function: Node<'a>, way: Way<'a>) -> Vec<Way<'a>> {
+    fn via_callers(&mut self, function: Node<'a>, way: Way<'a>) -> Vec<Way<'a>> {
         let program = self.code.program;
         let mut ways = Vec::new();
         for route in function.all(Slot::Decorator).filter_map(|it| Route::of_call(self.code, it)).collect::<Vec<_>>() {
