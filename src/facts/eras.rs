@@ -44,7 +44,8 @@ pub fn guards<'p, 'a>(program: &'p Program<'a>, store: &Store<'a>) -> Guards<'p,
 
 /// The name under which a call or a decorator registers something: `"go"` in `registerTool("go", ...)`.
 pub(super) fn registered_as<'a>(program: &Program<'a>, hit: &Hit<'a>) -> &'a str {
-    let given = hit.node.positional().next().map(|first| (first, program.sources(first)));
+    let named = || program.options(hit.node, "name").first().map(|option| option.value);
+    let given = hit.node.positional().next().or_else(named).map(|first| (first, program.sources(first)));
     match given {
         Some((_, sources)) if matches!(sources[..], [only] if only.kind() == Kind::String) => sources[0].name(),
         Some((first, _)) => first.text(),

@@ -85,6 +85,10 @@ fn is_of_parameter<'a>(code: Code<'_, 'a>, call: Node<'a>) -> bool {
     })
 }
 
+fn has_closure(call: Node) -> bool {
+    call.positional().last().is_some_and(|last| last.kind().is_function())
+}
+
 impl<'a> Idle<'_, '_, 'a> {
     fn decides_only_logs(&mut self, test: Node<'a>) -> bool {
         let selected = [true, false].map(|outcome| self.code.program.run_if(test, outcome)).concat();
@@ -135,6 +139,8 @@ impl<'a> Idle<'_, '_, 'a> {
             match node.kind() {
                 Kind::Exit => false,
                 Kind::Call if self.keeps_value(node) || is_of_parameter(code, node) => true,
+                // The closure of `info.map(|it| it.name)` is part of this code.
+                Kind::Call if code.catalog.idioms.mappers.has_method(node) && has_closure(node) => true,
                 Kind::Call if self.store.at(Fact::PURE_READ, node).is_some() => true,
                 Kind::Call => {
                     let targets = code.program.targets(node);

@@ -23,7 +23,7 @@ pub fn stops_client<'a>(code: Code<'_, 'a>, test: Test<'a>, requests: &Reach<'a>
             let run = program.run_only_if(test, outcome);
             run.into_iter().any(|code| !is_recovery(code) && requests.from(code).is_some())
         };
-        program.run_only_if(test, if_absent).iter().any(throws)
+        program.run_only_if(test, if_absent).iter().any(|code| throws(code) && !is_in_catch(*code))
             || program.run_if(test, if_absent).iter().any(|code| throws(code) && !is_recovery(*code))
             || asks(true) != asks(false)
     })
@@ -52,5 +52,9 @@ fn is_recovery(code: Node) -> bool {
     let is_status = |part: Node| part.kind() == Kind::Number && part.name().len() == 3;
     let tests_status = |outer: Node| outer.child(Slot::Condition).is_some_and(|test| test.subtree().any(is_status));
     let mut around = code.upward().skip(1).take_while(|outer| !outer.kind().is_function());
-    around.any(|outer| outer.kind() == Kind::Catch || tests_status(outer))
+    is_in_catch(code) || around.any(tests_status)
+}
+
+fn is_in_catch(code: Node) -> bool {
+    code.upward().take_while(|outer| !outer.kind().is_function()).any(|outer| outer.kind() == Kind::Catch)
 }

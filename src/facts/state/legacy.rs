@@ -5,6 +5,8 @@
 //! server.registerTool("read", {}, () => readBelow(folder));          a new client gets the initial value
 //! ```
 
+use std::collections::BTreeMap;
+
 use super::holders::{all_writes, by_holder, hit, holders_of, is_refilled};
 use super::writes::{Write, write_at};
 use crate::analysis::{Guards, Holder, exits};
@@ -19,8 +21,9 @@ fn mentions<'a>(code: Code<'_, 'a>, holder: Holder<'a>) -> Vec<Node<'a>> {
     let program = code.program;
     let is_alike =
         |node: &Node| matches!(node.kind(), Kind::Name | Kind::Member) && node.name() == holder.declared.name();
-    let is_it =
-        |node: &Node<'a>| program.own_holders(*node).contains(&holder) || program.holders(*node).contains(&holder);
+    let is_it = |node: &Node<'a>| {
+        program.own_holders(*node).into_iter().chain(program.holders(*node)).any(|it| it.declared == holder.declared)
+    };
     program.nodes().filter(is_alike).filter(|node| !node.is_in_import()).filter(is_it).collect()
 }
 
@@ -60,14 +63,38 @@ fn selected_by(read: Node) -> Vec<Node> {
     selected
 }
 
+/// Python binds a local variable again where other languages assign to it.
+fn rebinding<'a>(code: Code<'_, 'a>, name: Node<'a>) -> Option<(Holder<'a>, Write<'a>)> {
+    let binding =
+        name.parent_as(Slot::Target).filter(|it| it.kind() == Kind::Binding && name.kind() == Kind::Declare)?;
+    let declared = code.program.declaration(name).filter(|&first| first != name)?;
+    let write = Write { site: name, container: name, key: None, value: binding.child(Slot::Value) };
+    Some((Holder { declared, owner: declared.function()? }, write))
+}
+
+/// Whether a variable starts as a string, and is then set from a call of an SDK.
+fn is_asked_for<'a>(code: Code<'_, 'a>, holder: Holder<'a>, writes: &[Write<'a>]) -> bool {
+    let initial = holder.declared.parent().and_then(|binding| binding.child(Slot::Value));
+    let mut parts = writes.iter().filter_map(|write| write.value).flat_map(Node::subtree);
+    initial.is_some_and(|value| code.program.sources(value).iter().all(|it| it.kind() == Kind::String))
+        && parts.any(|part| part.slot() == Slot::Callee && code.program.symbols(part).next().is_some())
+}
+
 /// Each hit's code is what the reads select, and its value the first read that a handler makes.
 pub fn state<'a>(code: Code<'_, 'a>, guards: &mut Guards<'_, 'a>, handlers: &Handlers<'a>) -> Vec<Hit<'a>> {
-    let guarded: Vec<_> = all_writes(code).filter(|write| guards.of(write.site).is_some()).collect();
+    let mut guarded = by_holder(code, all_writes(code).filter(|write| guards.of(write.site).is_some()));
+    let mut rebound = BTreeMap::<_, Vec<_>>::new();
+    for (holder, write) in code.program.nodes().filter_map(|node| rebinding(code, node)) {
+        rebound.entry(holder).or_default().push(write);
+    }
+    guarded.extend(rebound.into_iter().filter(|(_, writes)| writes.iter().all(|it| guards.of(it.site).is_some())));
     let mut found = Vec::new();
-    for (holder, writes) in by_holder(code, guarded.into_iter()) {
-        // A variable that one run of a function sets and reads holds a choice, and no state.
+    for (holder, writes) in guarded {
+        // A variable that one run of a function sets and reads holds a choice, and no state, unless a legacy peer
+        // supplies it and a modern one gets a constant: `folder = "/"; if legacy: folder = first_root(ctx)`.
         let is_local = writes.iter().any(|it| it.site.function() == holder.declared.function());
-        if is_refilled(code, holder) || is_local && holder.declared.kind() == Kind::Declare {
+        let is_choice = is_local && holder.declared.kind() == Kind::Declare && !is_asked_for(code, holder, &writes);
+        if is_refilled(code, holder) || is_choice {
             continue;
         }
         let open = mentions(code, holder).into_iter().filter(|&it| it.function().is_some() && guards.of(it).is_none());
