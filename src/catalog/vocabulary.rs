@@ -31,6 +31,7 @@ pub struct Spellings {
     pub bodiless_routes: Names,
     pub mounts: Names,
     pub hooks: Names,
+    pub layers: Names,
     pub exact_mounts: Vec<String>,
     pub path_options: Vec<String>,
     pub serving_methods: Names,

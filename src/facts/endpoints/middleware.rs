@@ -52,7 +52,11 @@ fn collect<'a>(
         else {
             continue;
         };
-        if !is_hook && own.is_some_and(|own| runs_before(code, own, call)) {
+        let misses = |own| match names.layers.has(method.name()) {
+            true => runs_before(code, call, own),
+            false => !is_hook && runs_before(code, own, call),
+        };
+        if own.is_some_and(misses) {
             continue;
         }
         for argument in call.all(Slot::Argument).filter(|&argument| !is_plugin(code, argument)) {
