@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::context::Context;
+use super::old_copy::OldCopyLeg;
 use super::sdks::Sdks;
 use super::solved::{Conclusion, Solved};
 use super::usage::Usage;
@@ -26,6 +27,7 @@ pub struct Analysis<'p, 'a> {
     pub sdks: &'p Sdks<'p, 'a>,
     /// Has no role if the package is not about MCP.
     pub verdict: &'p Verdict,
+    pub old_copy_leg: OldCopyLeg<'p, 'a>,
     usage: &'p Usage<'a>,
 }
 
@@ -43,6 +45,7 @@ impl<'p, 'a> Analysis<'p, 'a> {
             cut_short,
             sdks,
             verdict,
+            old_copy_leg: OldCopyLeg::new(program, store, member, sdks),
             usage,
         }
     }

@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use super::deployment::{self, Keyword, Scan};
 use super::watch::Watch;
-use crate::catalog::Catalog;
+use crate::catalog::{Catalog, PackageId};
 use crate::load::{self, Keywords, Subject, Workspace};
 use crate::policy::Policy;
 use crate::project::{Language, Project, Skipped};
@@ -46,8 +46,14 @@ impl Subject for Catalog {
 
     fn sdks(&self, language: Language) -> Vec<load::Sdk<'_>> {
         let ids = self.package_ids().filter(|&id| self.language(id) == language);
-        ids.map(|id| load::Sdk { id: id.0, name: &self.package(id).name, modules: self.package(id).imports() })
-            .collect()
+        let sdk = |id: PackageId| load::Sdk {
+            id: id.0,
+            old_copy_id: self.old_copy(id).0,
+            modern_from: self.package(id).modern_from.as_deref(),
+            name: &self.package(id).name,
+            modules: self.package(id).imports(),
+        };
+        ids.map(sdk).collect()
     }
 
     fn is_sdk(&self, language: Language, name: &str) -> bool {

@@ -4,9 +4,10 @@ use std::cell::OnceCell;
 use std::collections::BTreeSet;
 
 use super::analysis::Analysis;
-use super::fingerprint;
+use super::old_copy::OldCopyLeg;
 use super::quote::quote;
 use super::verdict::Verdict;
+use super::{exposure, fingerprint};
 use crate::analysis::Guards;
 use crate::catalog::{Audience, Catalog, Fact, FactKind, Outcome, PackageId, Row};
 use crate::facts::{Hit, Store};
@@ -26,6 +27,7 @@ pub struct Writer<'f, 'a> {
     lines: Vec<OnceCell<Lines<'a>>>,
     verdict: &'f Verdict,
     store: &'f Store<'a>,
+    old_copy_leg: &'f OldCopyLeg<'f, 'a>,
     /// Whether the package speaks 2026-07-28, or at least tests for it.
     knows_modern: bool,
     /// The rules whose feature has its modern replacement in the package.
@@ -59,7 +61,8 @@ impl<'f, 'a> Writer<'f, 'a> {
         let catalog = Catalog::builtin();
         let replaced = catalog.rules.iter().filter(|rule| rule.replaced_by.iter().any(|&fact| analysis.has(fact)));
         let replaced = replaced.map(|rule| &*rule.id).collect();
-        Self { package, package_id, sources, lines, verdict, store, knows_modern, replaced, catalog }
+        let old_copy_leg = &analysis.old_copy_leg;
+        Self { package, package_id, sources, lines, verdict, store, old_copy_leg, knows_modern, replaced, catalog }
     }
 
     pub fn place(&self, node: Node) -> Place {
@@ -122,6 +125,7 @@ impl<'f, 'a> Writer<'f, 'a> {
             anchor,
             row: case.id,
             role,
+            exposure: exposure::by_verdict(self.verdict, role),
             place,
             message: outcome.message().unwrap_or(&rule.message).to_owned(),
             consequence: outcome.consequence().to_owned(),
@@ -176,7 +180,8 @@ impl<'f, 'a> Writer<'f, 'a> {
             return None;
         }
         let sites = hit.container.as_ref().map_or(std::slice::from_ref(&hit.node), |container| &container.writes);
-        let tests: Option<Vec<_>> = sites.iter().map(|&site| guards.of(site)).collect();
+        let guard = |&site: &Node<'a>| guards.of(site).or_else(|| self.old_copy_leg.around(site));
+        let tests: Option<Vec<_>> = sites.iter().map(guard).collect();
         let of_key = || guards.of(hit.container.as_ref()?.guarded_source?);
         let test = tests.and_then(|tests| tests.first().copied()).or_else(of_key)?;
         Some(self.related(test, Relation::Guard, "only legacy peers get past this"))

@@ -1,7 +1,8 @@
 //! Tells an old SDK that is kept beside a modern one from an old SDK that keeps peers out.
 //!
 //! A server may give SDK 1 the requests that `isLegacyRequest` picks out, and SDK 2 the rest. It may also keep SDK 1 only
-//! for its OAuth helpers or types. Neither stands in the way of a 2026-07-28 peer.
+//! for its OAuth helpers or types. Neither stands in the way of a 2026-07-28 peer. Nor does an old `rmcp` that
+//! offers the same server again: see `old_copy`.
 
 use super::analysis::Analysis;
 use super::sdks::UsedSdk;
@@ -20,7 +21,9 @@ pub fn is_superseded<'a>(analysis: &Analysis<'_, 'a>, sdk: &UsedSdk, guards: &mu
         && analysis.verdict.roles.iter().all(|(&role, verdict)| {
             let starts = starts(analysis, sdk, role);
             match verdict.era {
-                Era::Dual | Era::Modern => starts.into_iter().all(|start| guards.of(start).is_some()),
+                Era::Dual | Era::Modern => starts
+                    .into_iter()
+                    .all(|start| guards.of(start).or_else(|| analysis.old_copy_leg.around(start)).is_some()),
                 Era::Legacy | Era::Unknown => starts.is_empty() && !verdict.packages.contains(&sdk.id),
             }
         })
@@ -53,7 +56,7 @@ fn starts<'a>(analysis: &Analysis<'_, 'a>, sdk: &UsedSdk, role: Role) -> Vec<Nod
 }
 
 /// True of `new McpServer()`, and false of the annotation `server: McpServer` and of `server.registerTool()`.
-fn builds(hit: &Hit) -> bool {
+pub fn builds(hit: &Hit) -> bool {
     let is_method_call = hit.node.receiver().is_some() && hit.name().starts_with(char::is_lowercase);
     !hit.node.is_in_type() && !is_method_call
 }

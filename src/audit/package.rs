@@ -7,6 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::analysis::Analysis;
 use super::checklist::{self, Facts, MAX_EVIDENCE};
 use super::context::Context;
+use super::exposure::EntryPoints;
 use super::findings::Writer;
 use super::solved::Solved;
 use super::{deployment, edits, fingerprint, legacy_roles, manifest_findings, sdks};
@@ -29,7 +30,9 @@ pub fn audit_all(context: &Context, loaded: &Loaded, gaps: &[Gap]) -> Vec<(Audit
     }
     let solved = Solved::new(context, loaded);
     let mut guards = facts::guards(&solved.program, &solved.store);
-    let audit_of = |(position, _)| audit(&Analysis::new(context, loaded, &solved, position), &mut guards, gaps);
+    let entry_points = EntryPoints::new(loaded, &solved);
+    let audit_of =
+        |(position, _)| audit(&Analysis::new(context, loaded, &solved, position), &mut guards, &entry_points, gaps);
     let mut audits: Vec<_> = reported.map(audit_of).collect();
     // These are about the program as a whole.
     if let Some((first, _)) = audits.first_mut() {
@@ -68,7 +71,12 @@ fn what_was_read(context: &Context, member: &Member, own: &[Source]) -> (Audit, 
     (audit, suppressions)
 }
 
-fn audit<'a>(analysis: &Analysis<'_, 'a>, guards: &mut Guards<'_, 'a>, gaps: &[Gap]) -> (Audit, Suppressions) {
+fn audit<'a>(
+    analysis: &Analysis<'_, 'a>,
+    guards: &mut Guards<'_, 'a>,
+    entry_points: &EntryPoints<'_, 'a>,
+    gaps: &[Gap],
+) -> (Audit, Suppressions) {
     let Analysis { context, member, package, .. } = *analysis;
     let (mut audit, mut suppressions) = what_was_read(context, member, &analysis.sources[member.own.clone()]);
     if analysis.verdict.roles.is_empty() {
@@ -80,7 +88,8 @@ fn audit<'a>(analysis: &Analysis<'_, 'a>, guards: &mut Guards<'_, 'a>, gaps: &[G
     let imported = imported_findings(analysis, &writer, guards);
     let mut editor = edits::Editor::new(analysis);
     let in_code = analysis.rule_hits().map(|hit| {
-        let finding = editor.attach(writer.finding(hit, guards), hit);
+        let mut finding = editor.attach(writer.finding(hit, guards), hit);
+        finding.exposure = entry_points.exposure(hit.node, finding.role);
         let key = (finding.place.file.clone(), finding.place.bytes.start);
         audit.coverage.shapes.entry(key).or_insert_with(|| fingerprint::shape(hit.node));
         finding

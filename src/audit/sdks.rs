@@ -72,19 +72,18 @@ pub fn required(context: &Context, package: &Package) -> Vec<PackageId> {
     };
     let dependencies = workspace.dependencies(package).found.iter();
     let own = dependencies.filter(|it| it.declared.is_some() && !it.dev && !it.from_workspace_root);
-    let names: Vec<_> = own.map(|dependency| &dependency.name).filter(|name| !is_for_members(name)).collect();
-    let is_required = |sdk: &SdkPackage| names.iter().any(|name| sdk.is_named(name)) && sdk.is_only_for_mcp();
+    let own: Vec<_> = own.filter(|dependency| !is_for_members(&dependency.name)).collect();
+    let is_required = |&id: &PackageId| {
+        let sdk = catalog.package(id);
+        own.iter().any(|it| sdk.is_named(&it.name) && it.is_old_copy == catalog.is_old_copy(id))
+            && sdk.is_only_for_mcp()
+    };
     let ids = catalog.package_ids().filter(|&id| catalog.language(id) == package.language);
-    ids.filter(|&id| is_required(catalog.package(id))).collect()
+    ids.flat_map(|id| [id, catalog.old_copy(id)]).filter(is_required).collect()
 }
 
 fn by_version(dependency: &Dependency, modern_from: &str) -> Option<Generation> {
-    let by_bounds = || match (dependency.admits_below(modern_from)?, dependency.admits_at_least(modern_from)?) {
-        (true, true) => None,
-        (_, is_modern) => Some(is_modern),
-    };
-    let is_modern = dependency.locked_at_least(modern_from).or_else(by_bounds)?;
-    Some(if is_modern { Generation::Modern } else { Generation::Legacy })
+    Some(if dependency.is_at_least(modern_from)? { Generation::Modern } else { Generation::Legacy })
 }
 
 /// A fresh install takes the newest release that the requirement admits.
@@ -114,17 +113,19 @@ struct Evidence<'e, 'd, 'a> {
 }
 
 impl<'d, 'a> Evidence<'_, 'd, 'a> {
-    fn declaration(&self, package: &SdkPackage) -> Option<(&'d Dependency, bool)> {
+    fn declaration(&self, id: PackageId) -> Option<(&'d Dependency, bool)> {
+        let package = self.catalog.package(id);
+        let copies = self.dependencies.iter().filter(|(it, _)| it.is_old_copy == self.catalog.is_old_copy(id));
         let mut names = std::iter::once(&package.name).chain(&package.also_named);
-        names.find_map(|name| self.dependencies.iter().copied().find(|(dependency, _)| dependency.name == *name))
+        names.find_map(|name| copies.clone().find(|(dependency, _)| dependency.name == *name).copied())
     }
 
-    fn dependency(&self, package: &SdkPackage) -> Option<&'d Dependency> {
-        self.declaration(package).map(|(dependency, _)| dependency)
+    fn dependency(&self, id: PackageId) -> Option<&'d Dependency> {
+        self.declaration(id).map(|(dependency, _)| dependency)
     }
 
-    fn by_manifest(&self, package: &SdkPackage) -> Option<Generation> {
-        by_version(self.dependency(package)?, package.modern_from.as_ref()?)
+    fn by_manifest(&self, id: PackageId) -> Option<Generation> {
+        by_version(self.dependency(id)?, self.catalog.package(id).modern_from.as_ref()?)
     }
 
     /// The package of that name in the same registry: PyPI and npm each have a `fastmcp`.
@@ -147,11 +148,11 @@ impl<'d, 'a> Evidence<'_, 'd, 'a> {
 
     fn sdk(&self, id: PackageId, import: Option<Node<'a>>) -> UsedSdk<'d, 'a> {
         let package = self.catalog.package(id);
-        let dependency = self.dependency(package);
+        let dependency = self.dependency(id);
         let tries_both = self.tries_both(id);
         // Code for the old base SDK is code for the old wrapper, and a cap on the base holds the wrapper back.
         let base = self.named(package.holds.as_ref(), id);
-        let is_capped = base.and_then(|base| self.by_manifest(self.catalog.package(base))) == Some(Generation::Legacy);
+        let is_capped = base.and_then(|base| self.by_manifest(base)) == Some(Generation::Legacy);
         let legacy_symbol = self
             .symbol(Fact::LEGACY_SYMBOL, id)
             .or_else(|| self.symbol(Fact::LEGACY_SYMBOL, base?))
@@ -160,18 +161,18 @@ impl<'d, 'a> Evidence<'_, 'd, 'a> {
         let lacks_feature =
             !needed.is_empty() && dependency.is_some_and(|it| needed.iter().all(|one| !it.features.contains(one)));
         let is_legacy = package.modern_from.is_none() || legacy_symbol.is_some() || lacks_feature || is_capped;
-        let own = if is_legacy { Some(Generation::Legacy) } else { self.by_manifest(package) };
+        let own = if is_legacy { Some(Generation::Legacy) } else { self.by_manifest(id) };
         let decider = self.named(package.decided_by.as_ref(), id).filter(|_| own != Some(Generation::Legacy));
         let has_modern_symbol = self.symbol(Fact::MODERN_SYMBOL, id).is_some() && !tries_both;
         let generation = match decider {
-            Some(decider) => self.by_manifest(self.catalog.package(decider)),
+            Some(decider) => self.by_manifest(decider),
             None => own.or(has_modern_symbol.then_some(Generation::Modern)),
         };
         UsedSdk {
             id,
             package,
             dependency,
-            is_declared_by_sibling: self.declaration(package).is_some_and(|(_, is_own)| !is_own),
+            is_declared_by_sibling: self.declaration(id).is_some_and(|(_, is_own)| !is_own),
             import,
             is_inherited: false,
             legacy_symbol,
@@ -187,12 +188,12 @@ impl<'d, 'a> Evidence<'_, 'd, 'a> {
         for id in self.catalog.package_ids() {
             let wrapper = self.catalog.package(id);
             let Some(base) = self.named(wrapper.holds.as_ref(), id) else { continue };
-            let dependency = self.dependency(wrapper);
+            let dependency = self.dependency(id);
             let generation = match used.iter().find(|sdk| sdk.id == id && judged.contains(&id)) {
                 Some(sdk) => sdk.generation,
                 None if dependency.is_none_or(|it| it.dev) => continue,
                 None if wrapper.modern_from.is_none() => Generation::Legacy,
-                None => self.by_manifest(wrapper).unwrap_or(Generation::Unknown),
+                None => self.by_manifest(id).unwrap_or(Generation::Unknown),
             };
             let holder = Holder { dependency, is_judged: judged.contains(&id), cap: cap_of(wrapper, dependency) };
             if generation == Generation::Legacy && holder.cap == Cap::Holds {
@@ -217,7 +218,7 @@ impl<'d, 'a> Evidence<'_, 'd, 'a> {
         for wrapper in used.iter_mut().filter(|sdk| judged.contains(&sdk.id)) {
             let Some(base) = self.named(wrapper.package.holds.as_ref(), wrapper.id) else { continue };
             wrapper.needs_cap = cap_of(wrapper.package, wrapper.dependency) == Cap::Missing
-                && self.by_manifest(self.catalog.package(base)) != Some(Generation::Legacy)
+                && self.by_manifest(base) != Some(Generation::Legacy)
                 && !capped.contains(&base)
                 && !with_finding.contains(&base);
         }

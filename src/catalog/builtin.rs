@@ -224,7 +224,16 @@ impl Catalog {
     }
 
     pub fn package(&self, id: PackageId) -> &SdkPackage {
-        &self.packages[id.0]
+        &self.packages[id.0 % self.packages.len()]
+    }
+
+    /// The id of a legacy version that one manifest requires beside a modern one. It has the same model.
+    pub fn old_copy(&self, id: PackageId) -> PackageId {
+        PackageId(id.0 + self.packages.len())
+    }
+
+    pub fn is_old_copy(&self, id: PackageId) -> bool {
+        id.0 >= self.packages.len()
     }
 
     /// Whether a dependency of that name is a package of an SDK.

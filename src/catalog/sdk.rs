@@ -8,7 +8,7 @@ use super::pattern::Patterns;
 use crate::model::Role;
 use crate::project::Language;
 
-/// A position in [`super::Catalog::packages`].
+/// A position in [`super::Catalog::packages`], or what [`super::Catalog::old_copy`] makes of one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct PackageId(pub usize);
 

@@ -73,7 +73,7 @@ pub fn groups<'w>(workspace: &Workspace<'w>, names: &McpNames) -> Vec<Group<'w>>
     groups
 }
 
-fn reversed(links: &[Vec<usize>]) -> Vec<Vec<usize>> {
+pub fn reversed(links: &[Vec<usize>]) -> Vec<Vec<usize>> {
     let mut reversed = vec![Vec::new(); links.len()];
     for (from, targets) in links.iter().enumerate() {
         for &to in targets {
@@ -84,7 +84,7 @@ fn reversed(links: &[Vec<usize>]) -> Vec<Vec<usize>> {
 }
 
 /// Marks every node that a marked one leads to.
-pub(super) fn reachable(links: &[Vec<usize>], mut is_marked: Vec<bool>) -> Vec<bool> {
+pub fn reachable(links: &[Vec<usize>], mut is_marked: Vec<bool>) -> Vec<bool> {
     let mut pending: Vec<_> = (0..links.len()).filter(|&node| is_marked[node]).collect();
     while let Some(node) = pending.pop() {
         for &next in &links[node] {

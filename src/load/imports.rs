@@ -31,10 +31,12 @@ impl<'l, 'w> Imports<'l, 'w> {
     pub fn new(workspace: &'l Workspace<'w>, package: &Package, dependencies: &'l [Dependency]) -> Self {
         let (mut modules, mut never_shadowed) = (Vec::new(), Vec::new());
         for sdk in workspace.subject.sdks(package.language) {
-            modules.extend(sdk.modules.iter().map(|module| (&**module, &**module, sdk.id)));
-            let renamed = dependencies.iter().filter(|it| it.name == sdk.name && it.import_name != it.name);
-            let renamed = renamed.filter(|dependency| !sdk.modules.contains(&dependency.import_name));
-            modules.extend(renamed.map(|dependency| (&*dependency.import_name, &*sdk.modules[0], sdk.id)));
+            let id_of = |dependency: &Dependency| if dependency.is_old_copy { sdk.old_copy_id } else { sdk.id };
+            let is_renamed = |it: &&Dependency| it.import_name != it.name && !sdk.modules.contains(&it.import_name);
+            let copies = dependencies.iter().filter(|it| it.name == sdk.name);
+            let id = copies.clone().find(|it| !is_renamed(it)).map_or(sdk.id, id_of);
+            modules.extend(sdk.modules.iter().map(|module| (&**module, &**module, id)));
+            modules.extend(copies.filter(is_renamed).map(|it| (&*it.import_name, &*sdk.modules[0], id_of(it))));
             if package.language == Language::Python && dependencies.iter().any(|it| it.name == sdk.name) {
                 never_shadowed.push(sdk.id);
             }

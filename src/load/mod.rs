@@ -16,7 +16,7 @@ mod subject;
 mod workspace;
 
 pub use gaps::outside_sources as gaps;
-pub use groups::{Group, groups};
+pub use groups::{Group, groups, reachable, reversed};
 pub use imports::Target;
 pub use loaded::{Loaded, Member, Reading, Source};
 pub use loader::load;

@@ -18,6 +18,10 @@ pub trait Subject: Sync {
 pub struct Sdk<'s> {
     /// The caller's own number for it.
     pub id: usize,
+    /// Its number for a legacy version that is required beside a modern one.
+    pub old_copy_id: usize,
+    /// The first version that is not legacy.
+    pub modern_from: Option<&'s str>,
     /// In the registry.
     pub name: &'s str,
     /// The modules by which code imports it. There is at least one.

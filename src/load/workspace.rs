@@ -5,8 +5,8 @@ use std::sync::OnceLock;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::subject::Subject;
-use crate::project::{Dependencies, Language, Package, Project, Scope, SourceFile};
+use super::subject::{Sdk, Subject};
+use crate::project::{Dependencies, Dependency, Language, Package, Project, Scope, SourceFile};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Options {
@@ -103,8 +103,14 @@ impl<'w> Workspace<'w> {
 
     /// The SDKs that a package depends on.
     pub fn dependencies(&self, package: &Package) -> &Dependencies {
-        self.dependencies[self.position(package)]
-            .get_or_init(|| self.project.dependencies(package, &|name| self.subject.is_sdk(package.language, name)))
+        self.dependencies[self.position(package)].get_or_init(|| {
+            let mut dependencies =
+                self.project.dependencies(package, &|name| self.subject.is_sdk(package.language, name));
+            for sdk in self.subject.sdks(package.language) {
+                mark_old_copies(&mut dependencies.found, &sdk);
+            }
+            dependencies
+        })
     }
 
     /// The package that an import of `name` means: one that the manifest gives that name, or else one of the repository.
@@ -136,5 +142,14 @@ impl<'w> Workspace<'w> {
             found[1..].iter().map(|sibling| self.position(sibling)).collect()
         });
         positions.iter().map(|&position| &self.project.packages[position])
+    }
+}
+
+fn mark_old_copies(dependencies: &mut [Dependency], sdk: &Sdk) {
+    let is_modern = |it: &Dependency| it.is_at_least(sdk.modern_from.filter(|_| it.name == sdk.name)?);
+    let Some(modern) = dependencies.iter().find(|it| is_modern(it) == Some(true)) else { return };
+    let modern_name = modern.import_name.clone();
+    for old in dependencies.iter_mut().filter(|it| is_modern(it) == Some(false) && it.import_name != modern_name) {
+        old.is_old_copy = true;
     }
 }

@@ -40,6 +40,19 @@ pub struct Finding {
     /// `None` if it may concern any role of its package.
     #[serde(skip)]
     pub role: Option<Role>,
+    /// `None` if the era of what runs it is unknown.
+    #[serde(skip)]
+    pub exposure: Option<Exposure>,
+}
+
+/// How near a 2026-07-28 peer can get to some code, the farthest first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Exposure {
+    /// Whatever runs it speaks only the old protocol.
+    Dormant,
+    /// It is loaded together with a modern entry point, but only a legacy one is seen to lead to it.
+    LegacyOnly,
+    Live,
 }
 
 impl Finding {

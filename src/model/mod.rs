@@ -16,7 +16,7 @@ pub use coverage::{Coverage, is_gone};
 pub use digest::digest;
 pub use explanation::{Explanation, Flow};
 pub use file::{FilePath, Language, Scope, Skipped};
-pub use finding::{Finding, Related, Relation};
+pub use finding::{Exposure, Finding, Related, Relation};
 pub use fix::{Basis, Edit, Suggestion};
 pub use gap::{Gap, GapKind};
 pub use place::{Excerpt, Lines, Place};

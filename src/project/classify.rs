@@ -52,12 +52,16 @@ const TEST_FOLDERS: &[&str] = &[
 /// These hold no product code beside it, but within it they are features like any other.
 const SIDE_FOLDERS: &[&str] = &["doc", "docs", "sample", "samples", "bench", "benchmark", "benchmarks"];
 
+/// The name for the language of any shell.
+pub const SHELL: &str = "shell";
+
 #[rustfmt::skip]
 const FOREIGN_SOURCES: &[(&str, &str)] = &[
     ("go", "Go"), ("java", "Java"), ("kt", "Kotlin"), ("scala", "Scala"), ("groovy", "Groovy"), ("clj", "Clojure"),
     ("cs", "C#"), ("fs", "F#"), ("rb", "Ruby"), ("php", "PHP"), ("swift", "Swift"), ("ex", "Elixir"), ("erl", "Erlang"),
     ("dart", "Dart"), ("c", "C"), ("cc", "C++"), ("cpp", "C++"), ("hpp", "C++"), ("zig", "Zig"), ("lua", "Lua"),
     ("hs", "Haskell"), ("ml", "OCaml"), ("jl", "Julia"), ("r", "R"), ("pl", "Perl"), ("pm", "Perl"),
+    ("sh", SHELL), ("bash", SHELL), ("zsh", SHELL), ("fish", SHELL), ("ps1", SHELL),
 ];
 
 pub fn kind(path: &Path) -> Option<Kind> {
@@ -116,7 +120,7 @@ pub fn kind(path: &Path) -> Option<Kind> {
             Kind::Deployment
         }
         (_, "cfg" | "toml" | "") if is_named_for_a_proxy(path) => Kind::Deployment,
-        (_, "") => Kind::Source(shebang::language(path)?),
+        (_, "") => shebang::kind(path)?,
         _ => Kind::ForeignSource(FOREIGN_SOURCES.iter().find(|(known, _)| *known == extension)?.1),
     })
 }
@@ -150,7 +154,7 @@ pub fn is_pruned(folder: &Path, at_top: bool) -> bool {
     by_name || folder.join("pyvenv.cfg").exists()
 }
 
-fn is_python_package(folder: &Path) -> bool {
+pub fn is_python_package(folder: &Path) -> bool {
     folder.join("__init__.py").exists()
 }
 

@@ -28,6 +28,9 @@ pub struct Dependency {
     pub dev: bool,
     /// Whether only the root of the workspace declares it. Every member can import it, but not every member does.
     pub from_workspace_root: bool,
+    /// Whether it is an SDK's legacy version, and the manifest has a modern one under another name:
+    /// `old = { package = "rmcp", version = "0.10" }` beside `rmcp = "3"`. The loader sets it.
+    pub is_old_copy: bool,
     /// Cargo features, or Python extras.
     pub features: Vec<String>,
     /// The manifest's entry, on one line.
@@ -48,6 +51,7 @@ impl Dependency {
             source: Source::Registry,
             dev: false,
             from_workspace_root: false,
+            is_old_copy: false,
             features: vec![],
             location: None,
             requirement: None,
@@ -63,6 +67,15 @@ impl Dependency {
     /// Whether the declared range admits anything earlier than `version` and its prereleases.
     pub fn admits_below(&self, version: &str) -> Option<bool> {
         Some(version::reach(self.language, self.released(&self.declared)?, version)?.below)
+    }
+
+    /// Whether an install has `version` or a later one. `None` if it may have either.
+    pub fn is_at_least(&self, version: &str) -> Option<bool> {
+        let by_bounds = || match (self.admits_below(version)?, self.admits_at_least(version)?) {
+            (true, true) => None,
+            (_, is_later) => Some(is_later),
+        };
+        self.locked_at_least(version).or_else(by_bounds)
     }
 
     pub fn locked_at_least(&self, version: &str) -> Option<bool> {

@@ -23,6 +23,7 @@ mod version;
 mod walk;
 
 pub use crate::model::{FilePath, Language, Scope, Skipped};
+pub use classify::SHELL;
 pub use dependencies::Dependencies;
 pub use dependency::{Dependency, Source};
 pub use discover::{Error, Exclude, OtherFile, Project, Walk, discover};

@@ -6,13 +6,16 @@ use super::classify::{self, Kind};
 use super::discover::Project;
 use super::folders::{name_of, parent_of};
 use super::git::Indexes;
+use super::manifest;
 use super::package::{Package, SourceFile};
+use super::read::read_text_at;
 use super::walk::{Entry, Walker};
-use crate::model::Scope;
+use crate::model::{Language, Scope};
 
 const SCRIPT_FOLDERS: &[&str] = &["scripts", "script", "hack", "ci", ".ci", ".github", "tooling", "devtools", "dev"];
 /// A framework may load what is in these, as a server's tools.
 const MIXED_FOLDERS: &[&str] = &["tools", "tool"];
+const SOURCE_FOLDERS: &[&str] = &["src", "source", "lib"];
 const OUTPUT_FOLDERS: &[&str] = &["dist", "build", "_build", "out"];
 const VENDOR_FOLDERS: &[&str] = &["vendor", "vendored", "third_party"];
 
@@ -25,6 +28,8 @@ pub enum Placement {
     MixedFolder,
     /// Beside the manifest, or in `bin/`.
     Top,
+    /// Any other folder that is apart from the product: it has no entry point, and is no `src` and no Python package.
+    OtherFolder,
 }
 
 /// Whether a word of an import may lead to a file that is left out by default, as `testing` and `dist` do.
@@ -65,7 +70,46 @@ impl Project {
                 found = found.or(Some(Placement::MixedFolder));
             }
         }
-        found
+        found.or_else(|| self.lies_apart(package, path).then_some(Placement::OtherFolder))
+    }
+
+    fn lies_apart(&self, package: &Package, path: &Path) -> bool {
+        let mut folders = path.ancestors().skip(1).take_while(|&folder| folder != package.root.absolute);
+        let Some(top) = folders.clone().last() else { return false };
+        let is_product = |folder: &Path| {
+            SOURCE_FOLDERS.contains(&name_of(folder)) || self.is_named(folder) || classify::is_python_package(folder)
+        };
+        !package.entry_points.is_empty()
+            && package.entry_points.iter().all(|entry| !entry.starts_with(top))
+            && !folders.any(is_product)
+    }
+
+    /// Whether a manifest, a launch file or a deployment may ship or start a script that lies apart from the product:
+    /// `packages = ["jobs"]`, `"sync": "node jobs/sync.js"`, or `command: python -m jobs.sync` in a Compose file.
+    pub fn may_ship(&self, package: &Package, file: &SourceFile) -> bool {
+        let (root, path) = (&package.root.absolute, &*file.path.absolute);
+        let Some(top) = path.strip_prefix(root).ok().and_then(|below| below.iter().next()?.to_str()) else {
+            return true;
+        };
+        let stem = name_of(path).split('.').next().unwrap_or_default();
+        let folder = name_of(parent_of(path));
+        let spellings = [name_of(path).to_owned(), format!("{folder}.{stem}"), format!("{folder}/{stem}")];
+        let names_script = |text: &str| spellings.iter().any(|spelling| text.contains(spelling));
+        let lists_folder = |text: &str| {
+            let mut strings = text.split(['"', '\'']).skip(1);
+            package.language == Language::Python && strings.any(|it| it.trim_end_matches(['*', '/', '.']) == top)
+        };
+        let text_of = |path: &Path| read_text_at(path).unwrap_or_default();
+        let mut manifests = package.manifests.iter().map(|manifest| text_of(&manifest.absolute));
+        let folders = path.ancestors().skip(1).take_while(|folder| folder.starts_with(root));
+        // A workflow in `.github/` runs tooling.
+        let mut deployments = self.deployment_files.iter().filter(|it| {
+            let below = it.absolute.strip_prefix(&package.repository);
+            below.is_ok_and(|below| below.iter().all(|name| !name.to_string_lossy().starts_with('.')))
+        });
+        manifests.any(|text| names_script(&text) || lists_folder(&text))
+            || folders.flat_map(manifest::launch_commands).any(|command| names_script(&command))
+            || deployments.any(|deployment| names_script(&text_of(&deployment.absolute)))
     }
 
     fn is_named(&self, path: &Path) -> bool {
@@ -112,10 +156,12 @@ impl Project {
         let is_source = |file: &SourceFile| {
             let (path, name) = (&file.path.absolute, name_of(&file.path.absolute));
             let is_compiled = [".ts", ".tsx", ".mts", ".cts"].iter().any(|end| name.ends_with(end));
-            ["src", "source", "lib"].iter().any(|folder| path.starts_with(package.root.absolute.join(folder)))
+            SOURCE_FOLDERS.iter().any(|folder| path.starts_with(package.root.absolute.join(folder)))
                 || is_compiled
                     && !name.contains(".config.")
-                    && self.placement(package, file).is_none_or(|it| it == Placement::Top)
+                    && self
+                        .placement(package, file)
+                        .is_none_or(|it| matches!(it, Placement::Top | Placement::OtherFolder))
         };
         package.files.iter().any(|file| file.scope == Scope::Source && is_source(file))
     }

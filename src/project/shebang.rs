@@ -4,13 +4,14 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
+use super::classify::{Kind, SHELL};
 use crate::model::Language;
 
 /// As much of a first line as Linux reads.
 const LINE_BYTES: u64 = 256;
 
 /// Python for a file that opens with `#!/usr/bin/env python3`.
-pub fn language(path: &Path) -> Option<Language> {
+pub fn kind(path: &Path) -> Option<Kind> {
     // Opening a pipe blocks.
     if !path.is_file() {
         return None;
@@ -21,8 +22,9 @@ pub fn language(path: &Path) -> Option<Language> {
     let words = head.strip_prefix("#!")?.split(['\n', '\r']).next()?.split_whitespace();
     words.filter_map(|word| word.rsplit('/').next()).find_map(|program| {
         match program.trim_end_matches(|letter: char| letter.is_ascii_digit() || letter == '.') {
-            "python" | "pypy" | "uv" | "pipx" => Some(Language::Python),
-            "node" | "nodejs" | "bun" | "deno" | "tsx" | "ts-node" | "zx" => Some(Language::TypeScript),
+            "python" | "pypy" | "uv" | "pipx" => Some(Kind::Source(Language::Python)),
+            "node" | "nodejs" | "bun" | "deno" | "tsx" | "ts-node" | "zx" => Some(Kind::Source(Language::TypeScript)),
+            "sh" | "bash" | "dash" | "ksh" | "zsh" | "fish" | "pwsh" => Some(Kind::ForeignSource(SHELL)),
             _ => None,
         }
     })

@@ -5,6 +5,7 @@ use std::path::Path;
 use memchr::memmem;
 
 use super::imports::CHILD_MODULE;
+use super::python::import_calls;
 use super::trivia;
 use crate::project::Language;
 
@@ -19,6 +20,7 @@ pub fn import_patterns(language: Language, module: &str) -> Vec<String> {
         Language::Python => &[
             (r"import(?:(?-u:[\s\\])|\u{a0})+(?-u:(?:[\w. \t]+,[\s\\]*)*)", ""),
             (r"from(?:(?-u:[\s\\])|\u{a0})+", ""),
+            (r#"import(?:_module|__)\((?-u:\s*)["']"#, ""),
         ],
         Language::Rust => &[("", r"(?-u:\s*)::"), (r"use(?-u:[\s:{]+)", ""), (r"crate(?-u:\s+)", "")],
     };
@@ -71,6 +73,11 @@ pub fn skim_imports(language: Language, text: &str) -> String {
                 }
                 for name in python_names(rest) {
                     add(&[module.unwrap_or_default(), dot, name]);
+                }
+            }
+            for (_, rest) in import_calls::FUNCTIONS.into_iter().flat_map(places) {
+                if let Some(specifier) = import_calls::specifier(rest) {
+                    add(&[&specifier]);
                 }
             }
         }
@@ -137,6 +144,14 @@ mod tests {
     fn finds_deferred_imports() {
         assert_eq!(skim_imports(Language::TypeScript, "import defer * as a from 'a'; import.defer('b')"), "a\nb\n");
         assert_eq!(skim_imports(Language::Python, "lazy import a\nlazy from b import c"), "a\nb\nb.c\n");
+    }
+
+    #[test]
+    fn a_call_with_a_literal_name_is_an_import() {
+        let skim = |text| skim_imports(Language::Python, text);
+        assert_eq!(skim("importlib.import_module(\n  'a.b'\n)\n__import__(\"c\", fromlist=['d'])"), "a.b\nc\n");
+        assert_eq!(skim("import_module('.b', __package__); import_module('..c', package='a.b')"), ".b\na.c\n");
+        assert_eq!(skim("import_module(name); import_module('a.' + name); import_module(f'a.{name}')"), "");
     }
 
     #[test]

@@ -288,3 +288,108 @@ async fn connect(child: TokioChildProcess) {
     assert_eq!(findings(&report(shop.path(), &[])), ["src/lib.rs:3 legacy-entry-point"]);
     assert_green(shop.path(), CHECK);
 }
+
+const MODERN_MANIFEST: &str = r#"{ "name": "shop", "dependencies": { "@modelcontextprotocol/server": "^2.6.0" } }"#;
+const STDIO: &str = "import { serveStdio, StdioServerTransport } from '@modelcontextprotocol/server/stdio';\n";
+
+/// Two lines that export the factory of a server which lists roots.
+fn factory(name: &str) -> String {
+    format!(
+        "import {{ McpServer as {name}Server }} from '@modelcontextprotocol/server';
+export function {name}() {{ const mcp = new {name}Server({{ name: 'a', version: '1' }}); \
+mcp.registerTool('go', {{}}, async () => {{ await mcp.server.listRoots(); }}); return mcp; }}\n"
+    )
+}
+
+fn start(factory: &str, is_modern: bool) -> String {
+    match is_modern {
+        true => format!("serveStdio({factory});\n"),
+        false => format!("await {factory}().connect(new StdioServerTransport());\n"),
+    }
+}
+
+/// Each of two applications starts one server of a library.
+fn workspace(shop_is_modern: bool, desk_is_modern: bool) -> Sandbox {
+    let project = Sandbox::new(&[
+        ("package.json", r#"{ "workspaces": ["*"] }"#),
+        ("core/package.json", &MODERN_MANIFEST.replace("shop", "core")),
+        ("core/index.ts", &(factory("shop") + &factory("desk"))),
+    ]);
+    for (name, is_modern) in [("shop", shop_is_modern), ("desk", desk_is_modern)] {
+        let manifest = MODERN_MANIFEST.replace("shop", name).replace("\"^2.6.0\"", r#""^2.6.0", "core": "*""#);
+        project.write(&format!("{name}/package.json"), manifest);
+        let main = format!("{STDIO}import {{ {name} }} from 'core';\n{}", start(name, is_modern));
+        project.write(&format!("{name}/main.ts"), main);
+    }
+    project
+}
+
+#[test]
+fn a_finding_in_a_library_goes_live_with_the_application_that_serves_it() {
+    let first = migrated(&workspace(false, false), workspace(true, false));
+    assert_eq!(new_findings(&first), ["core/index.ts:2 roots"]);
+    assert_eq!(new_findings(&migrated(&first, workspace(true, true))), ["core/index.ts:4 roots"]);
+}
+
+#[test]
+fn a_run_on_the_library_alone_keeps_its_findings_dormant() {
+    let shop = migrated(&workspace(false, false), workspace(false, false));
+    let whole = shop.read("base.json");
+    assert_green(shop.path(), &[CHECK, &["core"]].concat());
+    run(shop.path(), &[WRITE, &["core"]].concat());
+    assert_eq!(shop.read("base.json"), whole);
+}
+
+#[test]
+fn each_server_of_a_package_goes_live_by_itself() {
+    let servers = |shop_is_modern, desk_is_modern| {
+        let file = |name, is_modern| factory(name) + STDIO + &start(name, is_modern);
+        let (shop, desk) = (file("shop", shop_is_modern), file("desk", desk_is_modern));
+        Sandbox::new(&[("package.json", MODERN_MANIFEST), ("shop.ts", &shop), ("desk.ts", &desk)])
+    };
+    let first = migrated(&servers(false, false), servers(true, false));
+    assert_eq!(new_findings(&first), ["shop.ts:2 roots"]);
+    assert_eq!(new_findings(&migrated(&first, servers(true, true))), ["desk.ts:2 roots"]);
+}
+
+#[test]
+fn a_second_server_in_the_same_file_goes_live_too() {
+    let with = |desk: &str| {
+        let code = [&factory("shop"), &factory("desk"), STDIO, &start("shop", true), desk].concat();
+        Sandbox::new(&[("package.json", MODERN_MANIFEST), ("main.ts", &code)])
+    };
+    let (legacy, modern) = (start("desk", false), start("desk", true));
+    assert_green(migrated(&with(&legacy), with(&legacy)).path(), CHECK);
+    for after in [modern.clone(), modern + &legacy] {
+        assert_eq!(new_findings(&migrated(&with(&legacy), with(&after))), ["main.ts:4 roots"]);
+    }
+}
+
+#[test]
+fn a_modern_entry_point_with_an_unknown_factory_may_serve_anything() {
+    let with = |more: &str| {
+        let old = factory("shop") + STDIO + &start("shop", false);
+        Sandbox::new(&[("package.json", MODERN_MANIFEST), ("old.ts", &old), ("new.ts", &format!("{STDIO}{more}"))])
+    };
+    let shop = migrated(&with(""), with("serveStdio((await import(process.argv[2])).shop);"));
+    assert_eq!(new_findings(&shop), ["old.ts:2 roots"]);
+}
+
+#[test]
+fn a_second_client_goes_live_by_itself() {
+    let with = |opening: &str| {
+        let code = format!(
+            "from mcp import Client
+async def first(url):
+    async with Client(url) as client:
+        await client.send_ping()
+async def second(url):
+    async with {opening} as client:
+        await client.send_ping()
+"
+        );
+        Sandbox::new(&[("requirements.txt", "mcp>=2.4,<3"), ("ask.py", &code)])
+    };
+    let shop = migrated(&with("Client(url, mode='legacy')"), with("Client(url)"));
+    assert_eq!(new_findings(&shop), ["ask.py:7 ping"]);
+}

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 
+use super::shell;
 use crate::load::names::McpNames;
 use crate::load::subject::Sign;
 use crate::load::workspace::Workspace;
@@ -59,6 +60,12 @@ fn sign_in(file: &OtherFile, workspace: &Workspace, names: &McpNames) -> Option<
     // The wire strings are the same in every language, and no other spells an import as Rust does.
     let keywords = workspace.subject.keywords(Language::Rust);
     let speaks = |text: &str| keywords.find(text) == Some(Sign::Sure);
+    if file.what == project::SHELL {
+        // `*tools/list*)` is a pattern here, and no comment.
+        let code = text.lines().filter(|line| !line.trim_start().starts_with('#'));
+        let is_server = speaks(&text) && code.clone().any(speaks) && shell::serves(code, speaks);
+        return is_server.then(|| "it answers MCP requests".to_owned());
+    }
     if speaks(&text) && text.lines().any(|line| !is_comment(line) && speaks(line)) {
         return Some("it speaks MCP".to_owned());
     }

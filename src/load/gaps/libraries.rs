@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::load::imports::{Imports, Target, confirmed_imports};
-use crate::load::names::McpNames;
+use crate::load::names::{McpNames, words};
 use crate::load::scan::Scan;
 use crate::load::workspace::Workspace;
 use crate::model::{Gap, GapKind, Language};
@@ -40,6 +40,12 @@ pub fn unknown_libraries(workspace: &Workspace, names: &McpNames, scan: &Scan) -
             }
         }
     }
+    for (dependency, option) in with_mcp_option(workspace, names, package) {
+        let is_imported = |library: &String| top_name(language, library).replace('_', "-") == dependency.name;
+        if let Some(location) = dependency.location.as_ref().filter(|_| !places.keys().any(is_imported)) {
+            places.insert(option, location.file.shown.clone());
+        }
+    }
     let gap = |(library, path): (String, String)| {
         let reason = format!(
             "it uses `{library}`, an MCP library that the audit does not know; check that its version speaks \
@@ -48,6 +54,32 @@ pub fn unknown_libraries(workspace: &Workspace, names: &McpNames, scan: &Scan) -
         Gap::new(GapKind::UnknownLibrary, &path, reason)
     };
     places.into_iter().map(gap).collect()
+}
+
+/// The libraries without a model whose MCP support is turned on, each as it is spelled then: `gradio[mcp]` for an
+/// extra, and `harbour/mcp` for a Cargo feature.
+fn with_mcp_option(workspace: &Workspace, names: &McpNames, package: &Package) -> Vec<(Dependency, String)> {
+    let language = package.language;
+    if language == Language::TypeScript || !workspace.includes(package.scope) {
+        return Vec::new();
+    }
+    // `all = ["shop[mcp]"]` names an extra of the package itself.
+    let is_own = |name: &str| {
+        let mut packages = workspace.project.packages.iter().filter(|it| it.language == language);
+        packages.any(|it| words(&it.name) == words(name))
+    };
+    let has_no_model = |name: &str| !workspace.subject.is_sdk(language, name) && !names.is_about_mcp(name);
+    let option = |dependency: Dependency| {
+        let (name, feature) = (&dependency.name, dependency.features.iter().find(|it| names.is_about_mcp(it))?);
+        let option =
+            if language == Language::Rust { format!("{name}/{feature}") } else { format!("{name}[{feature}]") };
+        (is_shipped(&dependency) && !is_own(name)).then_some((dependency, option))
+    };
+    workspace.project.declared(package, &has_no_model).into_iter().filter_map(option).collect()
+}
+
+fn is_shipped(dependency: &Dependency) -> bool {
+    !dependency.dev && !dependency.from_workspace_root && dependency.source != Source::Path
 }
 
 fn is_unknown(workspace: &Workspace, names: &McpNames, language: Language, name: &str) -> bool {
@@ -60,8 +92,7 @@ fn is_unknown(workspace: &Workspace, names: &McpNames, language: Language, name:
 /// Whether a dependency is run as a library, although no import of it was seen. Rust needs none, and Cargo cannot
 /// depend on a program.
 fn is_linked(dependency: &Dependency, names: &McpNames) -> bool {
-    let is_shipped = !dependency.dev && !dependency.from_workspace_root && dependency.source != Source::Path;
-    is_shipped && (dependency.language == Language::Rust || names.names_a_library(&dependency.name))
+    is_shipped(dependency) && (dependency.language == Language::Rust || names.names_a_library(&dependency.name))
 }
 
 /// `@harbour/kit` for `npm:@harbour/kit@3/mcp`, and `harbour` for `harbour.kit`.

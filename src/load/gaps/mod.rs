@@ -3,6 +3,7 @@
 mod embedded;
 mod foreign;
 mod libraries;
+mod shell;
 
 use super::names::McpNames;
 use super::workspace::Workspace;

@@ -9,6 +9,7 @@ use rustc_hash::FxHashSet;
 use super::graph::{Graph, Link};
 use crate::load::names::{McpNames, words};
 use crate::load::subject::Sign;
+use crate::load::workspace::Workspace;
 use crate::project::{self, Language, Package, Placement, Scope, SourceFile};
 
 /// A script with one of these in its name is no product, even if it is a server.
@@ -23,13 +24,13 @@ const CHORE_WORDS: &[&str] = &["check", "verify", "validate", "probe", "try", "r
 struct Surveyed<'w> {
     package: &'w Package,
     file: &'w SourceFile,
-    /// Whether it lies where scripts are kept. Such a file is a suspect, and any other is production code.
-    is_suspect: bool,
+    /// Where it lies, if scripts are kept there. Such a file is a suspect, and any other is production code.
+    placement: Option<Placement>,
     is_script: bool,
     speaks_mcp: bool,
     serves_mcp: bool,
     imports: Vec<Link<'w>>,
-    /// The file names of suspects that end a string in it, as in `spawn("node", ["scripts/relay.js"])`.
+    /// The names of suspects that end a string in it, as in `spawn("node", ["scripts/relay.js"])`.
     mentions: Vec<String>,
 }
 
@@ -43,28 +44,52 @@ fn name_of(file: &SourceFile) -> &str {
     file.path.shown.rsplit('/').next().unwrap_or_default()
 }
 
+/// The ways in which a command names a script: `sync.py`, and `jobs.sync` after `python -m`.
+fn spellings(file: &SourceFile) -> Vec<String> {
+    let mut names = vec![name_of(file).to_owned()];
+    let folder = file.path.absolute.parent().and_then(Path::file_name);
+    if let Some((folder, stem)) = folder.zip(name_of(file).strip_suffix(".py")) {
+        names.push(format!("{}.{stem}", folder.display()));
+    }
+    names
+}
+
 fn has_word(file: &SourceFile, wanted: &[&str]) -> bool {
     words(name_of(file)).iter().any(|word| wanted.contains(&&**word))
+}
+
+fn is_named_as_a_chore(file: &SourceFile) -> bool {
+    has_word(file, THROWAWAY_WORDS) || has_word(file, CHORE_WORDS)
+}
+
+/// Where a file lies, if it may be tooling. The less its folder says, the more the file itself must.
+fn suspect_placement(workspace: &Workspace, package: &Package, file: &SourceFile) -> Option<Placement> {
+    workspace.project.placement(package, file).filter(|placement| match placement {
+        Placement::ScriptFolder | Placement::MixedFolder => true,
+        Placement::Top => is_named_as_a_chore(file),
+        Placement::OtherFolder => {
+            let text = project::read(&file.path).unwrap_or_default();
+            // A page may load `static/chat.js`, which has no export either.
+            (has_main(&text) || is_named_as_a_chore(file) && only_runs(package.language, &text))
+                && workspace.subject.keywords(package.language).find(&text) == Some(Sign::Sure)
+                && !workspace.project.may_ship(package, file)
+        }
+    })
 }
 
 impl<'w> Survey<'w> {
     /// Reads the files, and follows the entry points and what production code imports or spawns.
     pub fn new(graph: &mut Graph<'_, 'w>, names: &McpNames) -> Self {
         let (workspace, project) = (graph.workspace, graph.workspace.project);
-        let mut placed = Vec::new();
-        for package in &project.packages {
-            for file in package.files.iter().filter(|file| file.scope == Scope::Source) {
-                let is_named = || has_word(file, THROWAWAY_WORDS) || has_word(file, CHORE_WORDS);
-                placed.push((
-                    package,
-                    file,
-                    project.placement(package, file).filter(|&it| it != Placement::Top || is_named()),
-                ));
-            }
-        }
+        let sources = project.packages.par_iter().flat_map(|package| {
+            package.files.par_iter().filter(|file| file.scope == Scope::Source).map(move |file| (package, file))
+        });
+        let placed: Vec<_> =
+            sources.map(|(package, file)| (package, file, suspect_placement(workspace, package, file))).collect();
         let suspects = placed.iter().filter(|(.., placement)| placement.is_some());
         graph.suspect_names.extend(suspects.clone().filter_map(|&(_, file, _)| name_of(file).split('.').next()));
-        let suspect_names: Vec<_> = suspects.map(|(_, file, _)| regex::escape(name_of(file))).collect();
+        let suspect_names: Vec<_> =
+            suspects.flat_map(|(_, file, _)| spellings(file)).map(|it| regex::escape(&it)).collect();
         let mention = Regex::new(&format!("[\"'`/\\\\]({})[\"'`]", suspect_names.join("|"))).ok();
         let survey = |&(package, file, placement): &(&'w Package, &'w SourceFile, Option<Placement>)| {
             let text = project::read(&file.path).unwrap_or_default();
@@ -77,7 +102,7 @@ impl<'w> Survey<'w> {
             Surveyed {
                 package,
                 file,
-                is_suspect: placement.is_some(),
+                placement,
                 is_script: placement.is_some()
                     && (has_main(&text) || !may_be_loaded && only_runs(package.language, &text)),
                 speaks_mcp,
@@ -96,11 +121,14 @@ impl<'w> Survey<'w> {
             }
             links.extend(entry_points);
         }
-        let production = || files.iter().filter(|it| !it.is_suspect);
+        let production = || files.iter().filter(|it| !it.is_suspect());
         let mentioned: FxHashSet<_> = production().flat_map(|it| &it.mentions).map(String::as_str).collect();
         links.extend(production().flat_map(|it| it.imports.iter().cloned()));
         links.extend(
-            files.iter().filter(|it| it.is_suspect && mentioned.contains(name_of(it.file))).map(Surveyed::link),
+            files
+                .iter()
+                .filter(|it| it.is_suspect() && spellings(it.file).iter().any(|name| mentioned.contains(&**name)))
+                .map(Surveyed::link),
         );
         graph.follow(links);
         Self { files, with_entry_points }
@@ -110,7 +138,9 @@ impl<'w> Survey<'w> {
     pub fn tooling(&self, graph: &mut Graph<'_, 'w>) -> FxHashSet<PathBuf> {
         let is_open = |it: &&Surveyed| {
             let is_real_server = it.serves_mcp && !has_word(it.file, THROWAWAY_WORDS);
-            it.is_suspect && !is_real_server && !graph.reached.contains(it.path())
+            let lacks_entry_point = || !self.with_entry_points.contains(&graph.workspace.position(it.package));
+            let may_be_product = is_real_server || it.placement == Some(Placement::OtherFolder) && lacks_entry_point();
+            it.is_suspect() && !may_be_product && !graph.reached.contains(it.path())
         };
         let (open, product): (Vec<_>, Vec<_>) = self.files.iter().partition(is_open);
         let (mut served, mut has_product) = (FxHashSet::default(), FxHashSet::default());
@@ -125,7 +155,8 @@ impl<'w> Survey<'w> {
         }
         // A script in one language may drive a server in another. With a manifest, it may as well be a product.
         let is_beside_product = |it: &Surveyed| {
-            let is_loose = it.package.manifests.is_empty() || has_word(it.file, THROWAWAY_WORDS);
+            let is_loose = it.placement != Some(Placement::OtherFolder)
+                && (it.package.manifests.is_empty() || has_word(it.file, THROWAWAY_WORDS));
             has_product.contains(&graph.workspace.position(it.package))
                 || is_loose && served.contains(&it.package.repository)
         };
@@ -142,13 +173,17 @@ impl<'w> Survey<'w> {
             }
         }
         // The MCP code that is left is product, and so is what it imports.
-        let kept = self.files.iter().filter(|it| it.is_suspect && it.speaks_mcp && !tooling.contains(it.path()));
+        let kept = self.files.iter().filter(|it| it.is_suspect() && it.speaks_mcp && !tooling.contains(it.path()));
         graph.follow(kept.map(Surveyed::link).collect());
         tooling
     }
 }
 
 impl<'w> Surveyed<'w> {
+    fn is_suspect(&self) -> bool {
+        self.placement.is_some()
+    }
+
     fn path(&self) -> &'w Path {
         &self.file.path.absolute
     }

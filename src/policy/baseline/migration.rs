@@ -11,7 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::pairing::EntryState;
 use super::stored::Entry;
 use crate::catalog::{Catalog, FactKind, Row};
-use crate::model::{Era, Finding, PackageReport, Severity};
+use crate::model::{Exposure, Finding, PackageReport, Severity};
 
 /// Each MCP package, by its folder as a baseline spells it.
 pub type Roots<'r> = FxHashMap<String, &'r PackageReport>;
@@ -67,21 +67,19 @@ impl<'b> Progress<'b> {
         old_sdks.iter().copied().find(|&at| succeeds(found, &self.entries[at]))
     }
 
-    /// An entry of version 0.1.0 does not say whether it was dormant, so the other entries of its package must show it.
-    pub fn was_dormant(&self, entry: &Entry) -> bool {
-        let by_package = || package_of(entry, self.roots).is_some_and(|package| self.were_legacy.contains(package));
-        entry.dormant.unwrap_or_else(by_package)
+    /// Whether a finding breaks something for modern peers that have come nearer to it since its entry was written.
+    /// What keeps such peers out breaks nothing for them.
+    pub fn went_live(&self, finding: &Finding, entry: &Entry) -> bool {
+        finding.severity == Severity::Breaking
+            && step(&finding.rule).is_none()
+            && finding.exposure.is_some_and(|now| now > self.former_exposure(entry))
     }
-}
 
-/// Whether a finding's role speaks 2026-07-28 (`Some(true)`) or only the old protocol (`Some(false)`).
-pub fn is_reached(finding: &Finding, package: &PackageReport) -> Option<bool> {
-    let roles = package.eras.iter().filter(|&(&role, _)| finding.role.is_none_or(|own| own == role));
-    let eras: Vec<_> = roles.map(|(_, &era)| era).collect();
-    if eras.iter().any(|era| matches!(era, Era::Dual | Era::Modern)) {
-        return Some(true);
+    /// An entry of version 0.1.0 does not say whether it was dormant, so the other entries of its package must show it.
+    fn former_exposure(&self, entry: &Entry) -> Exposure {
+        let was_legacy = || package_of(entry, self.roots).is_some_and(|package| self.were_legacy.contains(package));
+        entry.exposure().unwrap_or_else(|| if was_legacy() { Exposure::Dormant } else { Exposure::Live })
     }
-    (!eras.is_empty() && eras.iter().all(|&era| era == Era::Legacy)).then_some(false)
 }
 
 /// Whether a package uses an SDK that was first released for 2026-07-28, as `@modelcontextprotocol/server`. The codemod
@@ -117,13 +115,6 @@ fn accepts_legacy_role(entry: &Entry) -> bool {
 fn succeeds(found: &Entry, old_sdk: &Entry) -> bool {
     let item = |entry: &Entry| Catalog::builtin().rule(&entry.rule).map(|rule| &rule.item);
     step(&found.rule) > step(&old_sdk.rule) && item(found) == item(old_sdk)
-}
-
-/// Whether a finding breaks something for the modern peers that now reach it. What keeps such peers out does not.
-pub fn hurts_modern_peers(finding: &Finding, package: &PackageReport) -> bool {
-    finding.severity == Severity::Breaking
-        && step(&finding.rule).is_none()
-        && is_reached(finding, package) == Some(true)
 }
 
 /// The folder of an entry's package: the one that it names, or else the innermost of `roots` that holds its file.

@@ -10,7 +10,7 @@ use std::path::{Component, Path, PathBuf};
 use rustc_hash::FxHashMap;
 
 use crate::catalog::{Catalog, Fact};
-use crate::model::{Audit, Coverage, Finding, PackageReport, is_gone};
+use crate::model::{Audit, Coverage, Exposure, Finding, is_gone};
 use crate::project::{FilePath, Scope, Skipped};
 use migration::Progress;
 use pairing::EntryState;
@@ -95,7 +95,7 @@ impl Baseline {
         let coverage = &audit.coverage;
         let packages: FxHashMap<_, _> = audit.packages.iter().map(|package| (&package.id, package)).collect();
         let findings: Vec<_> = audit.findings.iter().chain(&coverage.filtered).collect();
-        let found: Vec<_> = findings.iter().map(|it| self.entry(it, packages[&it.package], coverage)).collect();
+        let mut found: Vec<_> = findings.iter().map(|it| self.entry(it, coverage)).collect();
         let roots = coverage.roots.iter().map(|(id, root)| (self.relative(root), packages[id])).collect();
 
         let mut states: Vec<_> = self.entries.iter().map(|entry| self.state(entry, coverage)).collect();
@@ -119,15 +119,20 @@ impl Baseline {
             let positions = (0..is_paired.len()).filter(|&at| !is_paired[at] && states[at].was_sought == was_sought);
             positions.map(|at| self.entries[at].clone()).collect()
         };
-        let was_dormant = |at: usize| progress.was_dormant(&self.entries[at]);
-        let went_live = findings.iter().zip(&pairs).map(|(finding, pair)| {
-            migration::hurts_modern_peers(finding, packages[&finding.package]) && pair.is_some_and(was_dormant)
-        });
-        let (is_known, went_live) = (pairs.iter().map(Option::is_some).collect(), went_live.collect());
+        let mut went_live = vec![false; findings.len()];
+        for (at, finding) in findings.iter().enumerate() {
+            let Some(entry) = pairs[at].map(|pair| &self.entries[pair]) else { continue };
+            went_live[at] = progress.went_live(finding, entry);
+            // `check lib` does not see the application that starts the library's server.
+            if finding.exposure.is_none() && entry.dormant == Some(true) {
+                found[at].dormant = entry.dormant;
+            }
+        }
+        let is_known = pairs.iter().map(Option::is_some).collect();
         Comparison { is_known, went_live, stale: unpaired(true), unsought: unpaired(false), found }
     }
 
-    fn entry(&self, finding: &Finding, package: &PackageReport, coverage: &Coverage) -> Entry {
+    fn entry(&self, finding: &Finding, coverage: &Coverage) -> Entry {
         let place = &finding.place;
         let code = coverage.shapes.get(&(place.file.clone(), place.bytes.start)).cloned();
         let root = coverage.roots.get(&finding.package).filter(|_| code.is_none());
@@ -135,7 +140,8 @@ impl Baseline {
             path: self.relative(&place.file),
             rule: finding.rule.clone(),
             anchor: finding.anchor.clone(),
-            dormant: code.is_some().then(|| migration::is_reached(finding, package) == Some(false)),
+            dormant: code.is_some().then(|| finding.exposure == Some(Exposure::Dormant)),
+            legacy_only: finding.exposure == Some(Exposure::LegacyOnly),
             code,
             package: root.map(|root| self.relative(root)),
             severity: finding.severity,

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::model::Severity;
+use crate::model::{Exposure, Severity};
 
 const SCHEMA_VERSION: u64 = 1;
 
@@ -27,6 +27,20 @@ pub struct Entry {
     /// source code, and in the baselines of version 0.1.0.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub dormant: Option<bool>,
+    /// Whether only a legacy entry point led to it, though a modern one stood beside that.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub legacy_only: bool,
+}
+
+impl Entry {
+    /// `None` if the entry does not say.
+    pub fn exposure(&self) -> Option<Exposure> {
+        Some(match self.dormant? {
+            true => Exposure::Dormant,
+            false if self.legacy_only => Exposure::LegacyOnly,
+            false => Exposure::Live,
+        })
+    }
 }
 
 #[derive(Deserialize)]

@@ -2,7 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
+use super::pep508;
 use crate::model::Language;
+use crate::project::classify;
 use crate::project::document::{Document, Node};
 use crate::project::folders::{join, name_of};
 use crate::project::package::Package;
@@ -41,18 +43,31 @@ pub fn find(reader: &mut Reader, package: &Package) -> Vec<PathBuf> {
 }
 
 fn in_launch_files(root: &Path) -> Vec<PathBuf> {
+    let mut found: Vec<_> = launch_commands(root).iter().flat_map(|command| in_command(root, command)).collect();
+    found.sort();
+    found
+}
+
+/// What the launch files in a folder say of how to start a program.
+pub fn launch_commands(folder: &Path) -> Vec<String> {
     let mut found = Vec::new();
-    for path in root.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()) {
+    for path in folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()) {
         let name = name_of(&path).to_ascii_lowercase();
         let text = || read_text_at(&path).unwrap_or_default();
         if LAUNCH_FILES.contains(&&*name) {
-            found.extend(in_command(root, &text()));
-        } else if CONTAINER_FILES.contains(&&*name) {
-            found.extend(in_command(root, &container_command(&text())));
+            found.push(text());
+        } else if is_container_file(&name) {
+            found.push(container_command(&text()));
         }
     }
-    found.sort();
     found
+}
+
+/// True of `dockerfile`, `dockerfile.worker` and `worker.dockerfile`, and false of `dockerfile.test`.
+fn is_container_file(name: &str) -> bool {
+    name.split('.').any(|part| CONTAINER_FILES.contains(&part))
+        && !pep508::is_for_development(name)
+        && !name.split('.').any(classify::is_test_word)
 }
 
 /// The arguments of a Dockerfile's `CMD` and `ENTRYPOINT`, with the lines that continue them. The other instructions

@@ -21,6 +21,7 @@ use super::store::{Reader, Store};
 use crate::model::Language;
 
 pub use declaration::{Declaration, Role};
+pub use entry_points::launch_commands;
 
 /// The root and language of the package that `path` is a manifest of.
 pub fn governs(path: &Path, kind: Kind) -> Option<(&Path, Language)> {

@@ -1,6 +1,7 @@
 //! Lowers Python.
 
 mod grammar_gaps;
+pub(super) mod import_calls;
 
 use std::ops::Range;
 use std::sync::LazyLock;
@@ -350,16 +351,34 @@ impl<'t> Python<'t> {
             ("dict", Some(entry), _) if entry.kind() == "keyword_argument" => {
                 self.group(Kind::Record, arguments, slot, Slot::Item);
             }
-            _ => {
-                self.out.open(Kind::Call, slot, node.range(), Label::None);
-                self.lower_field(node, "function", Slot::Callee);
-                match arguments.kind() {
-                    "argument_list" => self.lower_children(arguments, Slot::Argument),
-                    _ => self.lower(arguments, Slot::Argument),
+            (callee, Some(name), _)
+                if import_calls::FUNCTIONS.contains(&callee.strip_prefix("importlib.").unwrap_or(callee)) =>
+            {
+                let Some(specifier) = import_calls::specifier(arguments.text(self.text)) else {
+                    return self.plain_call(node, arguments, slot);
+                };
+                self.out.open(Kind::Or, slot, node.range(), Label::None);
+                self.plain_call(node, arguments, Slot::Item);
+                // `__import__("a.b")` loads `a.b` and returns `a`.
+                let top = specifier.split_once('.').filter(|_| callee.ends_with("__") && second.is_none());
+                for module in std::iter::once(&*specifier).chain(top.map(|(top, _)| top)) {
+                    self.out.flag_next(Flag::Unfingerprinted);
+                    self.out.leaf(Kind::Import, Slot::Item, name.range(), Label::MadeUp(module));
                 }
                 self.out.close();
             }
+            _ => self.plain_call(node, arguments, slot),
         }
+    }
+
+    fn plain_call(&mut self, node: Concrete, arguments: Concrete, slot: Slot) {
+        self.out.open(Kind::Call, slot, node.range(), Label::None);
+        self.lower_field(node, "function", Slot::Callee);
+        match arguments.kind() {
+            "argument_list" => self.lower_children(arguments, Slot::Argument),
+            _ => self.lower(arguments, Slot::Argument),
+        }
+        self.out.close();
     }
 
     fn declares(&self, target: Concrete) -> bool {

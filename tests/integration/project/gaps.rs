@@ -64,6 +64,49 @@ fn a_spawned_server_own_code_and_other_names_are_no_library() {
 }
 
 #[test]
+fn the_mcp_option_of_a_library_without_a_model_is_a_gap() {
+    let cargo = |dependency: &str| format!("[package]\nname = 'desk'\n[dependencies]\nharbour = {dependency}");
+    for (path, text) in [
+        ("requirements.txt", "harbour[web,mcp]>=2".to_owned()),
+        ("pyproject.toml", "[tool.poetry.dependencies]\nharbour = { version = '2', extras = ['mcp'] }".to_owned()),
+        ("Cargo.toml", cargo("{ version = '1', features = ['mcp-server'] }")),
+        ("Cargo.toml", cargo("'1'\n[features]\ntools = ['harbour/mcp']")),
+    ] {
+        assert_eq!(gaps(&[(path, &text)]), [format!("unknown-library {path}")], "{text}");
+    }
+    for (path, text) in [
+        ("requirements.txt", "harbour[web,mcp3008]\npydantic-ai-slim[mcp]".to_owned()),
+        ("requirements-dev.txt", "harbour[mcp]".to_owned()),
+        ("pyproject.toml", "[project]\nname = 'desk'\noptional-dependencies.all = ['desk[mcp]']".to_owned()),
+        ("Cargo.toml", cargo("{ path = 'harbour', features = ['mcp'] }")),
+    ] {
+        assert_eq!(gaps(&[(path, &text)]), [""; 0], "{text}");
+    }
+    let imported = [("requirements.txt", "harbour[mcp]"), ("a.py", "from harbour.mcp import Host")];
+    assert_eq!(gaps(&imported), ["unknown-library a.py"]);
+}
+
+#[test]
+fn a_shell_script_is_a_gap_if_it_serves_and_not_if_it_tries_a_server() {
+    for (path, text) in [
+        ("a.sh", "case $method in\n  ping | \"tools/list\") list ;;\nesac"),
+        ("a.bash", "if [[ $line == *tools/call* ]]; then call; fi"),
+        ("bin/serve", "#!/usr/bin/env bash\nif [ \"$method\" = \"tools/list\" ]; then list; fi"),
+        ("a.sh", "grep -q tools/list &&\n  echo \"{\\\"jsonrpc\\\":\\\"2.0\\\",\\\"result\\\":$tools}\""),
+        ("a.ps1", "switch ($request.method) {\n  'tools/list' { Get-Tools }\n}"),
+    ] {
+        assert_eq!(gaps(&[(path, text)]), [format!("other-language {path}")], "{text}");
+    }
+    for text in [
+        r#"curl -d '{"jsonrpc":"2.0","id":1,"method":"tools/list"}' "$url" | grep '"result":'"#,
+        "result=$(call \"tools/list\")\n[ \"$result\" = ok ]",
+        "# tools/list) is not handled\ncase $1 in\n  start) run ;;\nesac",
+    ] {
+        assert_eq!(gaps(&[("a.sh", text)]), [""; 0], "{text}");
+    }
+}
+
+#[test]
 fn mcp_in_another_language_is_a_gap() {
     for (path, text) in [
         ("go.mod", "require github.com/harbour/mcp-go v1.0.0"),

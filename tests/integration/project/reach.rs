@@ -54,6 +54,20 @@ fn what_production_code_imports_is_production_code() {
 }
 
 #[test]
+fn a_module_that_is_loaded_by_a_literal_name_is_imported() {
+    for (counts, code) in [
+        (true, "importlib.import_module('shop.examples.b')"),
+        (true, "from importlib import import_module\nimport_module('.examples.b', __package__)"),
+        (true, "importlib.import_module('.b', package='shop.examples')"),
+        (true, "__import__('shop.examples.b')"),
+        (false, "# importlib.import_module('shop.examples.b')"),
+        (false, "print('shop.examples.b')"),
+    ] {
+        assert_counts(counts, &[&[("shop/a.py", code), ("shop/examples/b.py", PY_PING)]]);
+    }
+}
+
+#[test]
 fn an_entry_point_is_production_code() {
     assert_counts(
         true,
@@ -133,6 +147,42 @@ fn a_script_beside_the_product_is_tooling() {
     let report = report(Sandbox::new(projects[0]).path(), &[]);
     assert_eq!(report["test_files_left_out"], 1);
     assert!(report["packages"][0]["eras"].get("client").is_none());
+}
+
+#[test]
+fn beside_an_entry_point_a_script_in_any_folder_is_tooling_unless_something_ships_it() {
+    let manifest = "[project.scripts]\nshop = 'shop.a:main'\n";
+    let (pyproject, server) = (("pyproject.toml", manifest), ("shop/a.py", PY_SERVER));
+    let text = format!("{PY_PING}if __name__ == '__main__':\n    run(check)\n");
+    let script = ("ops/sync.py", &*text);
+    let (npm, ts_server) = (("package.json", r#"{"bin": "dist/a.js"}"#), ("src/a.ts", TS_SERVER));
+    assert_counts(
+        false,
+        &[
+            &[pyproject, server, script],
+            &[pyproject, server, (".github/workflows/a.yml", "run: python ops/sync.py"), script],
+            &[npm, ts_server, ("deploy/verify.mjs", TS_PING)],
+        ],
+    );
+    let listed = format!("{manifest}[tool.setuptools]\npackages = ['shop', 'ops']");
+    assert_counts(
+        true,
+        &[
+            &[server, script],
+            &[pyproject, ("shop/a.py", ""), script],
+            &[pyproject, server, ("shop/sync.py", &text)],
+            &[pyproject, server, ("ops/__init__.py", ""), script],
+            &[pyproject, server, ("ops/sync.py", &format!("{text}{PY_SERVER}"))],
+            &[pyproject, server, ("pages/chat.py", PY_SCRIPT)],
+            &[("pyproject.toml", &listed), server, script],
+            &[pyproject, server, ("shop/b.py", "from ops import sync"), script],
+            &[pyproject, server, ("shop/b.py", "spawn(['python', '-m', 'ops.sync'])"), script],
+            &[pyproject, server, ("compose.yaml", "command: python -m ops.sync"), script],
+            &[pyproject, server, ("ops/Dockerfile", "CMD python sync.py"), script],
+            &[pyproject, server, ("Dockerfile.worker", "CMD python ops/sync.py"), script],
+            &[npm, ts_server, ("public/chat.js", TS_PING)],
+        ],
+    );
 }
 
 #[test]
