@@ -74,6 +74,9 @@ impl<'a> Scopes<'a> {
             let Some(declared) = self.declaration(scope, name).filter(|it| visible || it.is_type_parameter()) else {
                 continue;
             };
+            if kind == Kind::Block && is_in_own_value(node, declared) {
+                continue;
+            }
             // The `config` of Rust's `config::load()` is a module, even beside a variable `config`.
             if node.kind() != Kind::Root || kind == Kind::Module || declared.is_in_import() {
                 return Some((scope, declared));
@@ -86,4 +89,12 @@ impl<'a> Scopes<'a> {
     pub fn modules_with_globs(&self, node: Node<'a>) -> impl Iterator<Item = Node<'a>> {
         node.upward().filter(|outer| outer.kind() == Kind::Module && self.with_globs.contains(outer))
     }
+}
+
+/// Whether a name is read to give a variable its first value. The last `name` of `if let Some(name) = name` is the outer one.
+fn is_in_own_value(name: Node, declared: Node) -> bool {
+    let binding =
+        declared.upward().take_while(|outer| outer.kind() != Kind::Block).find(|it| it.kind() == Kind::Binding);
+    let value = binding.and_then(|binding| binding.child(Slot::Value));
+    value.is_some_and(|value| value.contains(name)) && name.function() == declared.function()
 }

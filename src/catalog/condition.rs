@@ -58,6 +58,8 @@ pub enum Within {
     Itself,
     Statement,
     Block,
+    /// The block of a test, with the predicates that it calls. For a test that a predicate returns, that of each call.
+    Decision,
     Function,
     /// The code that the hit selects or defines, and what that calls.
     Reach,
@@ -124,8 +126,12 @@ pub enum ValueTest {
     From(Patterns),
     /// A list that is known whole, and lacks some of these items.
     Without(Items),
-    /// A value that is read, and then at most logged.
+    /// The name of a header that is looked up: at once, in a helper, or in a loop over a table that has it as a key.
+    LookedUp,
+    /// A value that is read, and then at most logged or required to be there.
     Ignored,
+    /// A value that is read, and compared with one that is no constant.
+    Compared,
     /// A promise that is tested without `await`, and so is always true.
     Unawaited,
     /// A call with that many arguments.

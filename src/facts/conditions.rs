@@ -1,9 +1,11 @@
 //! Whether a hit meets a condition of a row.
 
 mod branches;
+mod decisions;
 mod fields;
 mod frames;
 mod message;
+mod omitted;
 mod routes;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -65,7 +67,7 @@ impl<'a> Checker<'_, '_, 'a> {
     pub fn check(&mut self, condition: &Condition, hit: &mut Hit<'a>) -> Option<Confidence> {
         let holds = match condition {
             Condition::Value { argument, is } => {
-                return values::test(self.code, self.store, hit, argument.as_ref(), is);
+                return values::test(self.code, self.literals, self.store, hit, argument.as_ref(), is);
             }
             Condition::Message { test, under } => self.test_message(test, under, hit),
             Condition::Nearby(Nearby { facts, within: Within::Route }) => {
@@ -199,6 +201,7 @@ impl<'a> Checker<'_, '_, 'a> {
                 let mut calls = message.sinks.iter().chain(&message.fields.builders);
                 return calls.find_map(|&call| store.within(fact, call).next());
             }
+            Within::Decision => return decisions::find(self.code.program, store, fact, node),
             Within::Itself => node,
             Within::Statement => node.statement(),
             Within::Block => around(|kind| matches!(kind, Kind::Block | Kind::Suite)),

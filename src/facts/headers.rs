@@ -2,8 +2,8 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::analysis::Program;
-use crate::catalog::words::letters;
+use crate::analysis::{Program, Value};
+use crate::catalog::words::{has_word, letters};
 use crate::syntax::{Kind, Node};
 
 /// A header of a list, in [`letters`].
@@ -31,6 +31,10 @@ fn collect<'a>(
     seen: &mut FxHashSet<Node<'a>>,
     items: &mut Vec<Item>,
 ) -> bool {
+    if is_library_default(program, list) {
+        items.push(Item::Constant(letters(list.name())));
+        return true;
+    }
     let mut is_whole = true;
     for source in program.sources(list) {
         if !seen.insert(source) {
@@ -41,7 +45,7 @@ fn collect<'a>(
                 items.extend(source.name().split(',').map(|name| Item::Spelled(letters(name))));
                 true
             }
-            Kind::List | Kind::Template => {
+            Kind::List | Kind::Template | Kind::Spread => {
                 let parts: Vec<_> = source.children().map(|part| collect(program, part, true, seen, items)).collect();
                 parts.into_iter().all(|is_whole| is_whole)
             }
@@ -58,6 +62,14 @@ fn collect<'a>(
         };
     }
     is_whole
+}
+
+/// Whether a value is a library's own list, such as `default_headers`. A library that no model describes knows nothing
+/// of MCP.
+fn is_library_default<'a>(program: &Program<'a>, list: Node<'a>) -> bool {
+    let sources = program.sources(list);
+    let is_default = |source: &Node<'a>| source.is_in_import() && has_word(source.name(), &["default*".to_owned()]);
+    !sources.is_empty() && sources.iter().all(is_default) && program.values(list).any(|value| value == Value::Foreign)
 }
 
 /// Whether a node is a string that can be the name of a header, or a part of one.

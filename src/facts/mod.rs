@@ -1,6 +1,7 @@
 //! Finds the facts of the models in a resolved program, and evaluates the cases of the rules over them.
 
 mod absence;
+mod checks;
 mod code;
 mod conditions;
 mod derive;
@@ -17,6 +18,7 @@ mod idle;
 mod leads;
 mod literals;
 mod logs;
+mod lookups;
 mod members;
 mod messages;
 mod names;

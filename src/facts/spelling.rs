@@ -9,6 +9,12 @@ use crate::syntax::{Kind, Node, Slot};
 impl<'a> Literals<'_, 'a> {
     /// The words of the models that a literal or a constant spells, in lower case, each with how it is used here.
     pub fn words_at(&self, node: Node<'a>) -> Vec<(String, LiteralUse<'a>)> {
+        // `const { "mcp-method": method } = headers` has no node for its key.
+        if node.kind() == Kind::Entry && node.child(Slot::Target).is_some() && node.name().contains('-') {
+            let word = Some(node.name().to_lowercase()).filter(|it| self.catalog.vocabulary.literals.contains_key(it));
+            let usage = LiteralUse { positions: vec![Position::Read], ..LiteralUse::at(node) };
+            return Vec::from_iter(word.map(|word| (word, usage)));
+        }
         let is_constant = matches!(node.kind(), Kind::Name | Kind::Member);
         if !is_constant && !matches!(node.kind(), Kind::String | Kind::Number) {
             return Vec::new();

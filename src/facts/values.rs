@@ -4,10 +4,12 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashSet;
 
+use super::checks::{self, Check};
 use super::code::Code;
 use super::headers;
 use super::hit::Hit;
-use super::shapes::whole;
+use super::literals::Literals;
+use super::lookups::Lookups;
 use super::state::write_at;
 use super::store::Store;
 use crate::analysis::{Program, Setting};
@@ -26,8 +28,9 @@ pub fn settings<'a>(program: &Program<'a>, call: Node<'a>, argument: &Argument) 
 }
 
 /// How sure it is that a hit passes a test. `Without` leaves what is missing in the hit's detail.
-pub fn test<'a>(
-    code: Code<'_, 'a>,
+pub fn test<'p, 'a>(
+    code: Code<'p, 'a>,
+    literals: &Literals<'p, 'a>,
     store: &Store<'a>,
     hit: &mut Hit<'a>,
     argument: Option<&Argument>,
@@ -39,7 +42,15 @@ pub fn test<'a>(
         (ValueTest::CalledWith(count), _) => node.all(Slot::Argument).count() == *count,
         (ValueTest::Answering, _) => hit.code().any(answers),
         (ValueTest::Untraced, _) => program.sources(node).iter().any(|source| source.kind() == Kind::Parameter),
-        (ValueTest::Ignored, _) => is_ignored(code, hit.extent),
+        (ValueTest::LookedUp, _) => !Lookups::of(code, literals, node).is_empty(),
+        (ValueTest::Ignored, _) => checks::of(code, literals, hit) == Check::Ignored,
+        (ValueTest::Compared, _) => checks::of(code, literals, hit) == Check::Compared,
+        (ValueTest::From(names), None) if node.kind() == Kind::Name => {
+            // `name: Annotated[str, Header()]` and `name: str = Header(None)`
+            let declared = program.declaration(node).and_then(Node::parent);
+            let parts = declared.filter(|owner| owner.kind() == Kind::Parameter).into_iter().flat_map(Node::subtree);
+            parts.chain(program.upstream(node)).any(|part| part.kind() == Kind::Call && names.has(part.head_name()))
+        }
         (ValueTest::Unawaited, _) => is_tested_as_promise(program, node),
         (ValueTest::Inert, _) => is_inert(program, node),
         (ValueTest::Dropping(field), _) => drops(program, hit.value.unwrap_or(node), field),
@@ -131,21 +142,6 @@ fn answers(code: Node) -> bool {
         _ => false,
     };
     code.subtree().any(|node| produces(node) && thrown.iter().all(|exit| !exit.contains(node)))
-}
-
-/// Whether a value is at most logged, at once or through a variable: `const name = get("Mcp-Name"); log(name)`.
-fn is_ignored<'a>(code: Code<'_, 'a>, value: Node<'a>) -> bool {
-    let is_logged = |node: Node<'a>| {
-        let mut around = node.upward().skip(1).take_while(|outer| node.statement().contains(*outer));
-        around.any(|call| call.kind() == Kind::Call && code.catalog.spellings.prose_calls.has_call(call))
-            && node.statement().kind() == Kind::Call
-            && !node.statement().subtree().any(|part| matches!(part.kind(), Kind::Compare(_)))
-    };
-    let binding = whole(&code.catalog.idioms, value).parent_as(Slot::Value).filter(|it| it.kind() == Kind::Binding);
-    match binding.and_then(|binding| binding.child(Slot::Target)).filter(|name| name.kind() == Kind::Declare) {
-        Some(name) => name.function().is_some() && code.program.uses(name).iter().copied().all(is_logged),
-        None => is_logged(value),
-    }
 }
 
 /// Whether a value is tested with no `await` before it, at once or through a variable.

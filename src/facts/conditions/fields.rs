@@ -12,6 +12,7 @@ use rustc_hash::FxHashSet;
 
 use super::branches::is_for_other_methods;
 use super::frames::{Frames, Stack};
+use super::omitted::Omitted;
 use crate::analysis::{Passing, Value, field_read};
 use crate::catalog::Catalog;
 use crate::catalog::words::{has_word, is_capitals, letters};
@@ -48,11 +49,13 @@ enum Step {
 }
 
 pub struct Fields<'c, 'p, 'a> {
-    code: Code<'p, 'a>,
+    pub code: Code<'p, 'a>,
     under: &'c [String],
     /// The method of the message, if it is known.
-    method: Option<&'static str>,
+    pub method: Option<&'static str>,
     pub frames: Frames<'a>,
+    /// Whether what a caller leaves out is heeded. It is not in the walks that find that out.
+    heeds_omissions: bool,
     pending: Vec<(Step, Place<'a>)>,
     seen: FxHashSet<(Step, Place<'a>)>,
     /// In [`letters`].
@@ -73,6 +76,7 @@ impl<'c, 'p, 'a> Fields<'c, 'p, 'a> {
             method,
             deepest,
             frames: Frames::default(),
+            heeds_omissions: true,
             pending: Vec::new(),
             seen: FxHashSet::default(),
             names: FxHashSet::default(),
@@ -90,6 +94,15 @@ impl<'c, 'p, 'a> Fields<'c, 'p, 'a> {
     /// Whether there can be no other fields. In `{**params, "_meta": META}` only `META` has to be known.
     pub fn is_complete(&self) -> bool {
         self.deepest_unknown.is_none_or(|depth| depth < self.deepest)
+    }
+
+    /// Whether a value that this walk has come to may have a field.
+    pub fn may_have(&self, value: Place<'a>, field: &str) -> bool {
+        let frames = self.frames.clone();
+        let mut own = Fields { frames, heeds_omissions: false, ..Fields::new(self.code, &[], self.method, 0) };
+        own.add_value(Place { depth: 0, ..value });
+        own.solve();
+        own.has(field) || !own.is_complete()
     }
 
     /// The depth of what is below a key, if the key is one to look below.
@@ -118,7 +131,9 @@ impl<'c, 'p, 'a> Fields<'c, 'p, 'a> {
                 self.code.program.note_bound(true);
                 return self.unknown(self.under.len());
             }
-            if self.method.is_some_and(|method| is_for_other_methods(self.code, place.node, method)) {
+            if self.method.is_some_and(|method| is_for_other_methods(self.code, place.node, method))
+                || self.heeds_omissions && Omitted(self).is_skipped(place)
+            {
                 continue;
             }
             match step {
@@ -220,7 +235,8 @@ impl<'c, 'p, 'a> Fields<'c, 'p, 'a> {
     }
 
     fn field(&mut self, name: &str, place: Place<'a>, value: Option<Node<'a>>) {
-        if value.is_some_and(|value| value.kind() == Kind::Null) {
+        let is_left_out = |value| self.heeds_omissions && Omitted(self).is_absent(place.at(value));
+        if value.is_some_and(|value| value.kind() == Kind::Null || is_left_out(value)) {
             return;
         }
         self.names.insert(letters(name));

@@ -14,7 +14,7 @@ pub struct Frame<'a> {
     pub caller: Stack,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Frames<'a> {
     frames: Vec<Frame<'a>>,
     positions: FxHashMap<Frame<'a>, usize>,

@@ -14,6 +14,7 @@ use std::collections::BTreeSet;
 use rustc_hash::FxHashSet;
 
 use crate::analysis::Program;
+use crate::catalog::Catalog;
 use crate::catalog::words::has_word;
 use crate::model::Confidence;
 use crate::syntax::{Comparison, Kind, Node, Slot};
@@ -106,12 +107,24 @@ impl<'p, 'a> Endpoint<'p, 'a> {
             return Lead::Endpoint;
         }
         // It may be mounted in another app, or returned.
-        let passed: Vec<_> = uses.into_iter().filter(|name| name.slot() != Slot::Object).collect();
+        let passed: Vec<_> =
+            uses.into_iter().filter(|&name| name.slot() != Slot::Object && !self.is_served_alone(name)).collect();
         match (passed.is_empty(), self.paths.is_empty()) {
             (false, _) => Lead::Through(passed),
             (true, true) => Lead::Unknown,
             (true, false) => Lead::Elsewhere,
         }
+    }
+
+    /// Whether a library puts an app on a port, and is not given the endpoint with it: `uvicorn.run(admin, port=9001)`.
+    fn is_served_alone(&self, app: Node<'a>) -> bool {
+        let given = app.parent().filter(|outer| outer.kind() == Kind::Entry).unwrap_or(app);
+        given.parent_as(Slot::Argument).is_some_and(|call| {
+            let mut names = call.receiver().into_iter().chain([call]).map(Node::head_name);
+            names.any(|name| has_word(name, &Catalog::builtin().spellings.serving_words))
+                && self.program.targets(call).is_empty()
+                && !self.is_in(call)
+        })
     }
 
     /// Whether a handler passes requests on to a function that it was given, which may be the endpoint.
