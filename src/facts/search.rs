@@ -205,12 +205,15 @@ impl<'a> Search<'_, '_, 'a> {
         let is_named = matches!(node.kind(), Kind::Name | Kind::Member | Kind::Declare | Kind::Entry | Kind::String)
             || node.kind().is_function()
             || node.kind() == Kind::Class;
-        let may_match = || catalog.vocabulary.word_filter.as_ref().is_some_and(|filter| filter.is_match(name));
-        if !is_named || !may_match() || name.contains(' ') || node.is_in_import() {
+        // An alias has the words of the name that was imported, too.
+        let imported = Some(node).filter(|it| it.kind() == Kind::Name).map(Node::head_name).filter(|&it| it != name);
+        let names = || std::iter::once(name).chain(imported);
+        let may_match = |name| catalog.vocabulary.word_filter.as_ref().is_some_and(|filter| filter.is_match(name));
+        if !is_named || !names().any(may_match) || name.contains(' ') || node.is_in_import() {
             return;
         }
         for &id in &catalog.vocabulary.words {
-            if has_word(name, std::slice::from_ref(&catalog.path(id).1.name)) {
+            if names().any(|name| has_word(name, std::slice::from_ref(&catalog.path(id).1.name))) {
                 self.add_unresolved(id, Hit::new(node.parent_as(Slot::Callee).unwrap_or(node)), None);
             }
         }

@@ -3,7 +3,8 @@
 use std::path::Path;
 
 use super::folders::{name_of, parent_of};
-use super::{lockfile, shebang};
+use super::lockfile;
+use super::shebang::{self, Interpreter};
 use crate::model::{Language, Scope};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -120,7 +121,10 @@ pub fn kind(path: &Path) -> Option<Kind> {
             Kind::Deployment
         }
         (_, "cfg" | "toml" | "") if is_named_for_a_proxy(path) => Kind::Deployment,
-        (_, "") => shebang::kind(path)?,
+        (_, "") => match shebang::interpreter(path)? {
+            Interpreter::Of(language) => Kind::Source(language),
+            Interpreter::Shell => Kind::ForeignSource(SHELL),
+        },
         _ => Kind::ForeignSource(FOREIGN_SOURCES.iter().find(|(known, _)| *known == extension)?.1),
     })
 }

@@ -11,7 +11,7 @@
 use rustc_hash::FxHashSet;
 
 use super::branches::is_for_other_methods;
-use super::frames::{Frames, Stack};
+use super::frames::{Frames, Place};
 use super::omitted::Omitted;
 use crate::analysis::{Passing, Value, field_read};
 use crate::catalog::Catalog;
@@ -21,20 +21,6 @@ use crate::syntax::{Kind, Node, Slot};
 
 /// How many steps the walk for one message may take.
 pub const MAX_STEPS: usize = 20_000;
-
-/// An expression, as one chain of calls runs it.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Place<'a> {
-    pub node: Node<'a>,
-    pub depth: usize,
-    pub stack: Stack,
-}
-
-impl<'a> Place<'a> {
-    pub fn at(self, node: Node<'a>) -> Self {
-        Self { node, ..self }
-    }
-}
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Step {
@@ -49,10 +35,10 @@ enum Step {
 }
 
 pub struct Fields<'c, 'p, 'a> {
-    pub code: Code<'p, 'a>,
+    code: Code<'p, 'a>,
     under: &'c [String],
     /// The method of the message, if it is known.
-    pub method: Option<&'static str>,
+    method: Option<&'static str>,
     pub frames: Frames<'a>,
     /// Whether what a caller leaves out is heeded. It is not in the walks that find that out.
     heeds_omissions: bool,
@@ -96,8 +82,15 @@ impl<'c, 'p, 'a> Fields<'c, 'p, 'a> {
         self.deepest_unknown.is_none_or(|depth| depth < self.deepest)
     }
 
+    /// Asks a question about what the callers that this walk came through leave out.
+    fn omits(&self, question: impl FnOnce(Omitted<'_, 'p, 'a>) -> bool) -> bool {
+        let may_have = &|value, field: &str| self.may_have(value, field);
+        self.heeds_omissions
+            && question(Omitted { code: self.code, method: self.method, frames: &self.frames, may_have })
+    }
+
     /// Whether a value that this walk has come to may have a field.
-    pub fn may_have(&self, value: Place<'a>, field: &str) -> bool {
+    fn may_have(&self, value: Place<'a>, field: &str) -> bool {
         let frames = self.frames.clone();
         let mut own = Fields { frames, heeds_omissions: false, ..Fields::new(self.code, &[], self.method, 0) };
         own.add_value(Place { depth: 0, ..value });
@@ -132,7 +125,7 @@ impl<'c, 'p, 'a> Fields<'c, 'p, 'a> {
                 return self.unknown(self.under.len());
             }
             if self.method.is_some_and(|method| is_for_other_methods(self.code, place.node, method))
-                || self.heeds_omissions && Omitted(self).is_skipped(place)
+                || self.omits(|omitted| omitted.is_skipped(place))
             {
                 continue;
             }
@@ -235,7 +228,7 @@ impl<'c, 'p, 'a> Fields<'c, 'p, 'a> {
     }
 
     fn field(&mut self, name: &str, place: Place<'a>, value: Option<Node<'a>>) {
-        let is_left_out = |value| self.heeds_omissions && Omitted(self).is_absent(place.at(value));
+        let is_left_out = |value| self.omits(|omitted| omitted.is_absent(place.at(value)));
         if value.is_some_and(|value| value.kind() == Kind::Null || is_left_out(value)) {
             return;
         }

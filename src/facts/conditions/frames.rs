@@ -14,6 +14,20 @@ pub struct Frame<'a> {
     pub caller: Stack,
 }
 
+/// An expression, as one chain of calls runs it.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Place<'a> {
+    pub node: Node<'a>,
+    pub depth: usize,
+    pub stack: Stack,
+}
+
+impl<'a> Place<'a> {
+    pub fn at(self, node: Node<'a>) -> Self {
+        Self { node, ..self }
+    }
+}
+
 #[derive(Clone, Default)]
 pub struct Frames<'a> {
     frames: Vec<Frame<'a>>,

@@ -11,7 +11,8 @@
 use rustc_hash::FxHashSet;
 
 use super::branches::{is_for_other_methods, may_follow};
-use super::fields::{Fields, MAX_STEPS, Place, declared_by};
+use super::fields::{Fields, MAX_STEPS, declared_by};
+use super::frames::Place;
 use crate::analysis::field_read;
 use crate::catalog::words::letters;
 use crate::facts::code::Code;

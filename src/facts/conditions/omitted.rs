@@ -7,8 +7,9 @@
 //! ```
 
 use super::branches::is_for_other_methods;
-use super::fields::{Fields, Place};
+use super::frames::{Frames, Place};
 use crate::analysis::{Passing, exits, field_read};
+use crate::facts::code::Code;
 use crate::syntax::{Comparison, Kind, Node, Slot};
 
 /// How many variables, calls and operators a value is followed through.
@@ -23,9 +24,16 @@ enum Given<'a> {
 }
 
 /// Judges the places that the walk of one message has come to.
-pub struct Omitted<'f, 'c, 'p, 'a>(pub &'f Fields<'c, 'p, 'a>);
+pub struct Omitted<'f, 'p, 'a> {
+    pub code: Code<'p, 'a>,
+    /// The method of the message, if it is known.
+    pub method: Option<&'static str>,
+    pub frames: &'f Frames<'a>,
+    /// Whether a value may have a field, by any spread, helper or assignment.
+    pub may_have: &'f dyn Fn(Place<'a>, &str) -> bool,
+}
 
-impl<'a> Omitted<'_, '_, '_, 'a> {
+impl<'a> Omitted<'_, '_, 'a> {
     /// Whether a place stands under a test that fails, or after an early exit that is taken.
     pub fn is_skipped(&self, place: Place<'a>) -> bool {
         self.skips(place, MAX_DEPTH)
@@ -62,13 +70,13 @@ impl<'a> Omitted<'_, '_, '_, 'a> {
 
     /// Whether the pattern of an arm or a binding needs a value, as `Some(name)` does.
     fn unwraps(&self, owner: Node<'a>) -> bool {
-        let wrappers = &self.0.code.catalog.idioms.wrappers;
+        let wrappers = &self.code.catalog.idioms.wrappers;
         owner.child(Slot::Target).is_some_and(|pattern| pattern.kind() == Kind::Call && wrappers.has_call(pattern))
     }
 
     /// The outcome of a test, if what is left out decides it.
     fn outcome(&self, place: Place<'a>, depth: usize) -> Option<bool> {
-        let (idioms, test, depth) = (&self.0.code.catalog.idioms, place.node, depth.checked_sub(1)?);
+        let (idioms, test, depth) = (&self.code.catalog.idioms, place.node, depth.checked_sub(1)?);
         let absent = |value: Node<'a>| self.absent(place.at(value), depth);
         let lacks = |object: Node<'a>, key: Node<'a>| {
             key.kind() == Kind::String && self.lacks(place.at(object), key.name(), depth)
@@ -103,7 +111,7 @@ impl<'a> Omitted<'_, '_, '_, 'a> {
     }
 
     fn absent(&self, place: Place<'a>, depth: usize) -> bool {
-        let (code, node) = (self.0.code, place.node);
+        let (code, node) = (self.code, place.node);
         let Some(depth) = depth.checked_sub(1) else { return false };
         let absent = |value: Node<'a>| self.absent(place.at(value), depth);
         if let Some((key, object)) = field_read(code.program, node) {
@@ -130,13 +138,13 @@ impl<'a> Omitted<'_, '_, '_, 'a> {
     }
 
     fn is_ruled_out(&self, place: Place<'a>, depth: usize) -> bool {
-        self.0.method.is_some_and(|method| is_for_other_methods(self.0.code, place.node, method))
+        self.method.is_some_and(|method| is_for_other_methods(self.code, place.node, method))
             || self.skips(place, depth)
     }
 
     /// Whether an object is written out without a key, and nothing adds it on the way.
     fn lacks(&self, object: Place<'a>, key: &str, depth: usize) -> bool {
-        self.is_written_without(object, key, depth) && !self.0.may_have(object, key)
+        self.is_written_without(object, key, depth) && !(self.may_have)(object, key)
     }
 
     fn is_written_without(&self, place: Place<'a>, key: &str, depth: usize) -> bool {
@@ -158,7 +166,7 @@ impl<'a> Omitted<'_, '_, '_, 'a> {
 
     /// Whether all that a local variable or a parameter may be given is known, and passes a test.
     fn all_given(&self, name: Place<'a>, depth: usize, passes: impl Fn(Given<'a>) -> bool) -> bool {
-        let program = self.0.code.program;
+        let program = self.code.program;
         let Some(declared) = program.declaration(name.node).filter(|it| it.kind() == Kind::Declare) else {
             return false;
         };
@@ -203,9 +211,9 @@ impl<'a> Omitted<'_, '_, '_, 'a> {
     }
 
     fn argument(&self, parameter: Place<'a>) -> Option<Given<'a>> {
-        let (program, idioms) = (self.0.code.program, &self.0.code.catalog.idioms);
+        let (program, idioms) = (self.code.program, &self.code.catalog.idioms);
         let function = parameter.node.parent().filter(|_| !parameter.node.is_rest())?;
-        let frame = self.0.frames.of(function, parameter.stack)?;
+        let frame = self.frames.of(function, parameter.stack)?;
         let bound: Vec<_> = program.arguments(frame.call);
         let mut own = bound.iter().filter(|argument| argument.target == parameter.node);
         match (own.next(), own.next()) {
