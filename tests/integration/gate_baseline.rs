@@ -317,9 +317,9 @@ fn workspace(shop_is_modern: bool, desk_is_modern: bool) -> Sandbox {
     ]);
     for (name, is_modern) in [("shop", shop_is_modern), ("desk", desk_is_modern)] {
         let manifest = MODERN_MANIFEST.replace("shop", name).replace("\"^2.6.0\"", r#""^2.6.0", "core": "*""#);
-        project.write(&format!("{name}/package.json"), manifest);
+        project.write(format!("{name}/package.json"), manifest);
         let main = format!("{STDIO}import {{ {name} }} from 'core';\n{}", start(name, is_modern));
-        project.write(&format!("{name}/main.ts"), main);
+        project.write(format!("{name}/main.ts"), main);
     }
     project
 }
