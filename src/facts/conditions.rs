@@ -99,7 +99,10 @@ impl<'a> Checker<'_, '_, 'a> {
 
     /// `Lacks` leaves what is missing in the hit's detail.
     fn test_message(&self, test: &MessageTest, under: &[String], hit: &mut Hit<'a>) -> bool {
-        let message = Message::of(self.code, hit, under);
+        let message = match test {
+            MessageTest::Becomes(_) => Message::without_fields(self.code, hit, under),
+            _ => Message::of(self.code, hit, under),
+        };
         match test {
             MessageTest::Known(wanted) => message.fields.is_complete() == *wanted,
             MessageTest::Has(fields) => fields.iter().any(|field| message.fields.has(field)),
@@ -141,7 +144,7 @@ impl<'a> Checker<'_, '_, 'a> {
     /// The hit of a fact whose message leaves through the same class or function as this one's.
     fn on_same_channel(&mut self, fact: Fact, hit: &Hit<'a>) -> Option<Node<'a>> {
         let senders = |hit: &Hit<'a>| {
-            let sinks = Message::of(self.code, hit, &[]).sinks;
+            let sinks = Message::without_fields(self.code, hit, &[]).sinks;
             let sent = sinks.into_iter().filter(|&call| !self.code.catalog.spellings.prose_calls.has_call(call));
             sent.chain([hit.node]).map(|call| call.class().unwrap_or(call.root())).collect::<FxHashSet<_>>()
         };

@@ -52,6 +52,13 @@ pub struct Message<'c, 'p, 'a> {
 impl<'c, 'p, 'a> Message<'c, 'p, 'a> {
     /// `under` are the keys below which fields are collected. A hit at a key stands for the record that has it.
     pub fn of(code: Code<'p, 'a>, hit: &Hit<'a>, under: &'c [String]) -> Self {
+        let mut message = Self::without_fields(code, hit, under);
+        message.fields.solve();
+        message
+    }
+
+    /// Only where the message goes, which is far less work than what it has.
+    pub fn without_fields(code: Code<'p, 'a>, hit: &Hit<'a>, under: &'c [String]) -> Self {
         let method = code.catalog.methods.named(&hit.detail);
         let start = match hit.node.kind() {
             Kind::Entry => hit.node.parent(),
@@ -113,7 +120,6 @@ impl<'c, 'p, 'a> Message<'c, 'p, 'a> {
                 self.step(holder);
             }
         }
-        self.fields.solve();
     }
 
     fn step(&mut self, holder: Holder<'a>) {
