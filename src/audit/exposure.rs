@@ -25,6 +25,7 @@ use crate::syntax::{Kind, Node};
 pub struct EntryPoints<'p, 'a> {
     loaded: &'a Loaded<'a>,
     solved: &'p Solved<'p, 'a>,
+    imports: OnceCell<Vec<Vec<usize>>>,
     servers: OnceCell<ByEra<'a>>,
     clients: OnceCell<ByEra<'a>>,
 }
@@ -55,7 +56,7 @@ pub fn by_verdict(verdict: &Verdict, role: Option<Role>) -> Option<Exposure> {
 
 impl<'p, 'a> EntryPoints<'p, 'a> {
     pub fn new(loaded: &'a Loaded<'a>, solved: &'p Solved<'p, 'a>) -> Self {
-        Self { loaded, solved, servers: OnceCell::new(), clients: OnceCell::new() }
+        Self { loaded, solved, imports: OnceCell::new(), servers: OnceCell::new(), clients: OnceCell::new() }
     }
 
     pub fn exposure(&self, node: Node<'a>, role: Option<Role>) -> Option<Exposure> {
@@ -110,10 +111,10 @@ impl<'p, 'a> EntryPoints<'p, 'a> {
     /// `server.connect(transport)` leads to the code around it, and to the code that made `server`.
     fn served_by_legacy(&self, entries: &[Node<'a>]) -> Served<'a> {
         let program = &self.solved.program;
-        let mut code: FxHashSet<_> = entries.iter().map(|&entry| surroundings(entry)).collect();
+        let mut code: FxHashSet<_> = entries.iter().map(|entry| entry.function_or_root()).collect();
         for receiver in entries.iter().filter_map(|entry| entry.receiver()) {
             let (sources, _) = program.with_own_bounds(|| program.sources(receiver));
-            code.extend(sources.into_iter().filter(|source| source.kind() == Kind::Call).map(surroundings));
+            code.extend(sources.into_iter().filter(|source| source.kind() == Kind::Call).map(Node::function_or_root));
         }
         self.served(entries.iter().map(|entry| entry.file()).collect(), code)
     }
@@ -130,7 +131,7 @@ impl<'p, 'a> EntryPoints<'p, 'a> {
         for &entry in entries {
             files.insert(entry.file());
             if role == Role::Client {
-                code.insert(surroundings(entry));
+                code.insert(entry.function_or_root());
             } else if factories.from(entry.statement()).is_some() {
                 code.insert(entry.statement());
             } else {
@@ -149,16 +150,9 @@ impl<'p, 'a> EntryPoints<'p, 'a> {
 
     /// Some files, those that import them, and all that any of these import.
     fn loaded_with(&self, files: &FxHashSet<usize>) -> Vec<bool> {
-        let sources = &self.loaded.sources;
-        let positions: FxHashMap<_, _> = sources.iter().map(|source| &source.file.path.absolute).zip(0..).collect();
-        let position = |target: &Target| match target {
-            Target::File(_, file) => positions.get(&file.path.absolute).copied(),
-            _ => None,
-        };
-        let imports: Vec<Vec<usize>> =
-            sources.iter().map(|source| source.imports.values().filter_map(position).collect()).collect();
-        let marked = (0..sources.len()).map(|file| files.contains(&file)).collect();
-        load::reachable(&imports, load::reachable(&load::reversed(&imports), marked))
+        let imports = self.imports.get_or_init(|| imports(self.loaded));
+        let marked = (0..imports.len()).map(|file| files.contains(&file)).collect();
+        load::reachable(imports, load::reachable(&load::reversed(imports), marked))
     }
 }
 
@@ -168,7 +162,13 @@ impl<'a> Served<'a> {
     }
 }
 
-/// The function around a node, or else its file.
-fn surroundings(node: Node) -> Node {
-    node.function().unwrap_or(node.root())
+/// For each file, the files that it imports.
+fn imports(loaded: &Loaded) -> Vec<Vec<usize>> {
+    let sources = &loaded.sources;
+    let positions: FxHashMap<_, _> = sources.iter().map(|source| &source.file.path.absolute).zip(0..).collect();
+    let position = |target: &Target| match target {
+        Target::File(_, file) => positions.get(&file.path.absolute).copied(),
+        _ => None,
+    };
+    sources.iter().map(|source| source.imports.values().filter_map(position).collect()).collect()
 }

@@ -73,7 +73,7 @@ impl<'a> Uses<'_, 'a> {
         {
             return Some((outer, outer.children().find(|&other| other != side)?));
         }
-        let call = side.parent_as(Slot::Argument).or_else(|| side.parent_as(Slot::Object)?.parent_as(Slot::Callee))?;
+        let call = side.parent_as(Slot::Argument).or_else(|| side.method_call())?;
         let is_library = self.code.program.targets(call).is_empty();
         let other = call.positional().chain(call.receiver()).find(|&other| other != side)?;
         (is_library && self.code.catalog.spellings.comparisons.has_call(call)).then_some((call, other))

@@ -31,12 +31,13 @@ fn collect<'a>(
     seen: &mut FxHashSet<Node<'a>>,
     items: &mut Vec<Item>,
 ) -> bool {
-    if is_library_default(program, list) {
+    let sources = program.sources(list);
+    if is_library_default(program, list, &sources) {
         items.push(Item::Constant(letters(list.name())));
         return true;
     }
     let mut is_whole = true;
-    for source in program.sources(list) {
+    for source in sources {
         if !seen.insert(source) {
             continue;
         }
@@ -66,8 +67,7 @@ fn collect<'a>(
 
 /// Whether a value is a library's own list, such as `default_headers`. A library that no model describes knows nothing
 /// of MCP.
-fn is_library_default<'a>(program: &Program<'a>, list: Node<'a>) -> bool {
-    let sources = program.sources(list);
+fn is_library_default<'a>(program: &Program<'a>, list: Node<'a>, sources: &[Node<'a>]) -> bool {
     let is_default = |source: &Node<'a>| source.is_in_import() && has_word(source.name(), &["default*".to_owned()]);
     !sources.is_empty() && sources.iter().all(is_default) && program.values(list).any(|value| value == Value::Foreign)
 }

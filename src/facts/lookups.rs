@@ -80,8 +80,7 @@ fn filled_by(name: Node<'_>) -> Option<Node<'_>> {
     if let Some(entry) = name.parent_as(Slot::Key).or(Some(name)).filter(|it| it.kind() == Kind::Entry) {
         return entry.child(Slot::Target).map(|_| entry);
     }
-    let given = name.parent().filter(|outer| outer.kind() == Kind::Entry).unwrap_or(name);
-    let call = given.parent_as(Slot::Argument)?;
+    let call = name.passed_to()?;
     call.upward().take_while(|outer| !outer.kind().is_function()).find(|outer| outer.kind() == Kind::Parameter)
 }
 
@@ -100,13 +99,13 @@ fn table_keyed_by<'a>(code: Code<'_, 'a>, key: Node<'a>) -> Option<Node<'a>> {
 fn loop_variables<'a>(code: Code<'_, 'a>, table: Node<'a>) -> Vec<Node<'a>> {
     // `table.items()` and `Object.entries(table)` have the same keys.
     let view = |inner: &Node<'a>| {
-        let call = inner.parent_as(Slot::Object).and_then(|member| member.parent_as(Slot::Callee));
+        let call = inner.method_call();
         let idioms = &code.catalog.idioms;
         call.filter(|call| call.child(Slot::Argument).is_none())
             .or_else(|| inner.parent_as(Slot::Argument).filter(|&call| idioms.wrappers.has_call(call)))
     };
     let table = std::iter::successors(Some(table), view).last().unwrap_or(table);
-    let method = table.parent_as(Slot::Object).and_then(|member| member.parent_as(Slot::Callee));
+    let method = table.method_call();
     let functions = method.into_iter().flat_map(Node::positional).flat_map(|given| code.program.functions(given));
     let owners = functions.flat_map(|function| function.all(Slot::Parameter)).chain(table.parent_as(Slot::Each));
     let patterns = owners.flat_map(|owner| owner.all(Slot::Target));

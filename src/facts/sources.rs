@@ -112,10 +112,7 @@ pub fn losses<'a>(code: Code<'_, 'a>, tainted: &Tainted<'a>) -> Vec<Hit<'a>> {
     };
     let taint = tainted.unguarded.as_ref().unwrap_or(&tainted.taint);
     let arguments = taint.holders().filter(|&node| taint.distance_as_key(node).is_some());
-    let calls = arguments.filter_map(|node| {
-        let argument = node.parent().filter(|outer| outer.kind() == Kind::Entry).unwrap_or(node);
-        Some((node, argument.parent_as(Slot::Argument)?))
-    });
+    let calls = arguments.filter_map(|node| Some((node, node.passed_to()?)));
     let lost = calls.filter(|&(_, call)| !is_understood(call));
     lost.map(|(node, call)| Hit { detail: node.text().to_owned(), ..Hit::new(call) }).collect()
 }

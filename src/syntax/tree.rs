@@ -461,6 +461,16 @@ impl<'a> Node<'a> {
         self.child(Slot::Callee).filter(|callee| callee.kind() == Kind::Member)?.child(Slot::Object)
     }
 
+    /// The call `a.b()` for its receiver `a`.
+    pub fn method_call(self) -> Option<Self> {
+        self.parent_as(Slot::Object)?.parent_as(Slot::Callee)
+    }
+
+    /// The call `f(a)` or `f(name=a)` for its argument `a`.
+    pub fn passed_to(self) -> Option<Self> {
+        self.parent().filter(|outer| outer.kind() == Kind::Entry).unwrap_or(self).parent_as(Slot::Argument)
+    }
+
     /// The value of a named argument or a record entry, or else the node itself.
     pub fn unnamed(self) -> Self {
         self.child(Slot::Value).filter(|_| self.kind() == Kind::Entry).unwrap_or(self)
@@ -469,6 +479,11 @@ impl<'a> Node<'a> {
     /// The nearest function around this node, not counting the node itself.
     pub fn function(self) -> Option<Self> {
         self.upward().skip(1).find(|node| node.kind().is_function())
+    }
+
+    /// The nearest function around this node, or else its file.
+    pub fn function_or_root(self) -> Self {
+        self.function().unwrap_or(self.root())
     }
 
     /// The nearest class or `impl` around this node.

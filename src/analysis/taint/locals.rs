@@ -43,7 +43,7 @@ fn is_beside(declared: Node, node: Node) -> bool {
 impl<'a> Assignments<'a> {
     /// The bindings and assignments that replace the value of a local variable.
     pub fn of(&mut self, program: &Program<'a>, declared: Node<'a>) -> &[Node<'a>] {
-        let scope = declared.function().unwrap_or(declared.root());
+        let scope = declared.function_or_root();
         let in_scope = self.0.entry(scope).or_insert_with(|| {
             let mut found = FxHashMap::<_, Vec<_>>::default();
             for name in scope.subtree().filter(|node| matches!(node.kind(), Kind::Name | Kind::Declare)) {

@@ -51,7 +51,7 @@ fn is_tested_for<'a>(code: Node<'a>, analysis: &Analysis<'_, 'a>) -> bool {
 }
 
 pub fn accept<'a>(spec: &AcceptCode, code: Node<'a>, analysis: &Analysis<'_, 'a>) -> Option<Splice> {
-    let (language, function) = (analysis.package.language, code.function().unwrap_or(code.root()));
+    let (language, function) = (analysis.package.language, code.function_or_root());
     let outermost = code.upward().filter(|outer| outer.kind().is_function()).last().unwrap_or(function);
     if spec.unless.iter().any(|&fact| analysis.store.has_within(fact, function))
         || !spec.about.is_empty() && !mentions(outermost, &spec.about)

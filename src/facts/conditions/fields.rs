@@ -483,8 +483,7 @@ impl<'c, 'p, 'a> Fields<'c, 'p, 'a> {
     /// The uses of the parameters that an argument fills.
     pub fn parameter_uses(&mut self, argument: Place<'a>) -> Vec<Place<'a>> {
         let program = self.code.program;
-        let given = argument.node.parent().filter(|outer| outer.kind() == Kind::Entry).unwrap_or(argument.node);
-        let Some(call) = given.parent_as(Slot::Argument) else { return Vec::new() };
+        let Some(call) = argument.node.passed_to() else { return Vec::new() };
         let mut uses = Vec::new();
         for bound in program.arguments(call).into_iter().filter(|bound| bound.value == argument.node) {
             let Some(function) = bound.target.parent().filter(|owner| owner.kind().is_function()) else { continue };

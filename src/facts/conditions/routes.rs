@@ -118,8 +118,7 @@ impl<'p, 'a> Endpoint<'p, 'a> {
 
     /// Whether a library puts an app on a port, and is not given the endpoint with it: `uvicorn.run(admin, port=9001)`.
     fn is_served_alone(&self, app: Node<'a>) -> bool {
-        let given = app.parent().filter(|outer| outer.kind() == Kind::Entry).unwrap_or(app);
-        given.parent_as(Slot::Argument).is_some_and(|call| {
+        app.passed_to().is_some_and(|call| {
             let mut names = call.receiver().into_iter().chain([call]).map(Node::head_name);
             names.any(|name| has_word(name, &Catalog::builtin().spellings.serving_words))
                 && self.program.targets(call).is_empty()

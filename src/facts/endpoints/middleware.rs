@@ -73,7 +73,7 @@ fn collect<'a>(
 }
 
 fn has_routes<'a>(code: Code<'_, 'a>, value: &Taint<'a>) -> bool {
-    let mut calls = value.nodes().filter_map(|read| read.parent_as(Slot::Object)?.parent_as(Slot::Callee));
+    let mut calls = value.nodes().filter_map(Node::method_call);
     calls.any(|call| Route::of_call(code, call).is_some())
 }
 
