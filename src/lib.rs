@@ -15,5 +15,5 @@ pub mod model;
 pub mod policy;
 pub mod project;
 pub mod report;
-
 pub mod syntax;
+pub mod verify;

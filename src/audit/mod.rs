@@ -19,8 +19,10 @@ mod sdks;
 mod solved;
 mod usage;
 mod verdict;
+mod verified;
 mod watch;
 mod why;
 
 pub use run::{Error, Options, Progress, run};
+pub use verified::apply as apply_verified;
 pub use watch::Watch;

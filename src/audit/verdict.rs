@@ -108,19 +108,12 @@ impl Verdict {
     /// `upgrade` is the sentence that names the SDK versions to move to.
     pub fn first_step(&self, findings: &[Finding], upgrade: &str, catalog: &Catalog) -> String {
         let wording = &catalog.verdict;
-        let with = |severity| findings.iter().filter(move |finding| finding.severity == severity);
-        let urgent =
-            wording.first_steps.iter().find(|(rule, _)| with(Severity::Breaking).any(|finding| finding.rule == *rule));
-        let earliest = |severity, text: &str| {
-            let finding = with(severity).min_by_key(|finding| &finding.item)?;
-            Some(text.replace("{item}", &finding.item).replace("{rule}", &finding.rule))
-        };
-        urgent
-            .map(|(_, text)| text.replace("{upgrade}", upgrade))
-            .or_else(|| self.any_era(&[Era::Unknown]).then(|| wording.unknown_era.clone()))
-            .or_else(|| earliest(Severity::Breaking, &wording.other_breaking))
-            .or_else(|| earliest(Severity::Deprecated, &wording.only_deprecated))
-            .unwrap_or_else(|| wording.nothing_to_do.clone())
+        let breaks = |rule: &str| findings.iter().any(|it| it.severity == Severity::Breaking && it.rule == rule);
+        match wording.first_steps.iter().find(|(rule, _)| breaks(rule)) {
+            Some((_, text)) => text.replace("{upgrade}", upgrade),
+            None if self.any_era(&[Era::Unknown]) => wording.unknown_era.clone(),
+            None => step_after_era(findings.iter(), catalog),
+        }
     }
 
     pub fn notes(&self, sdks: &Sdks, catalog: &Catalog) -> Vec<String> {
@@ -153,6 +146,17 @@ impl Verdict {
         }
         notes
     }
+}
+
+/// What to do first in a package whose eras are known and that has no urgent finding.
+pub fn step_after_era<'f>(findings: impl Iterator<Item = &'f Finding>, catalog: &Catalog) -> String {
+    let wording = &catalog.verdict;
+    let serious = findings.filter(|finding| finding.severity <= Severity::Deprecated);
+    let Some(first) = serious.min_by_key(|finding| (finding.severity, &finding.item)) else {
+        return wording.nothing_to_do.clone();
+    };
+    let text = if first.severity == Severity::Breaking { &wording.other_breaking } else { &wording.only_deprecated };
+    text.replace("{item}", &first.item).replace("{rule}", &first.rule)
 }
 
 fn era_of(role: Role, packages: &[PackageId], entries: &[(&Hit, Era)], sdks: &Sdks) -> Era {

@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde::de::{DeserializeOwned, IntoDeserializer};
 use toml::Table;
 
-use super::checklist::{Checklist, ItemSpec, VerdictWording};
+use super::checklist::{Checklist, ItemSpec, VerdictWording, VerifiedWording};
 use super::fact::{Fact, FactKind};
 use super::methods::Methods;
 use super::order::{self, Stage};
@@ -38,6 +38,7 @@ pub struct Catalog {
     pub steps: Vec<String>,
     pub items: Vec<ItemSpec>,
     pub verdict: VerdictWording,
+    pub verified: VerifiedWording,
     pub sdks: Vec<Sdk>,
     pub packages: Vec<SdkPackage>,
     /// Those of wrappers, of the SDKs that they wrap, of the shared models, and then the cases of the rules.
@@ -153,7 +154,7 @@ impl Catalog {
 
     pub fn load(files: &[File]) -> Result<Self, String> {
         let [checklist, idioms, methods, deployment] = TABLES.map(|path| find(files, path));
-        let Checklist { steps, mut items, verdict } = parse(checklist?)?;
+        let Checklist { steps, mut items, verdict, verified } = parse(checklist?)?;
         let IdiomFile { values: idioms, spellings } = parse(idioms?)?;
         let methods: Methods = parse(methods?)?;
         let DeploymentFile { affinity } = parse(deployment?)?;
@@ -195,6 +196,7 @@ impl Catalog {
             steps,
             items,
             verdict,
+            verified,
             sdks,
             packages,
             rows,

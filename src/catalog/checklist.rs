@@ -3,6 +3,7 @@
 use serde::Deserialize;
 
 use super::fact::{Fact, Facts};
+use crate::model::{Era, Transport};
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -11,6 +12,35 @@ pub(super) struct Checklist {
     #[serde(rename = "item")]
     pub items: Vec<ItemSpec>,
     pub verdict: VerdictWording,
+    pub verified: VerifiedWording,
+}
+
+/// What `check --verified` says. The file explains the keys.
+#[derive(Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct VerifiedWording {
+    pub settles: String,
+    pub agrees: String,
+    pub disagrees: String,
+    pub no_era: String,
+    pub failed: String,
+    pub first_step: String,
+    #[serde(rename = "answer")]
+    pub answers: Vec<VerifiedAnswer>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct VerifiedAnswer {
+    pub item: String,
+    pub eras: Vec<Era>,
+    pub transport: Option<Transport>,
+    #[serde(default)]
+    pub passed: Vec<String>,
+    #[serde(default)]
+    pub about_clients: bool,
+    pub clears: bool,
+    pub reason: String,
 }
 
 /// What opens a package's report.

@@ -19,7 +19,7 @@ mod vocabulary;
 pub mod words;
 
 pub use builtin::{Catalog, DeploymentKeyword, FILES};
-pub use checklist::{ItemSpec, ManualWhile};
+pub use checklist::{ItemSpec, ManualWhile, VerifiedAnswer, VerifiedWording};
 pub use condition::{Condition, MessageTest, NameScope, Nearby, SdkTest, ValueTest, Via, Within};
 pub use edit::{AcceptCode, AddCall, AddHeaders, EditSpec, SendCode};
 pub use fact::{Fact, FactKind};

@@ -6,6 +6,7 @@ use clap_complete::Shell;
 use super::gate::Gate;
 use super::reports::ReportArgs;
 use super::selection::Selection;
+use super::verified::Verified;
 use crate::report::{Format, InventoryFormat};
 
 const EXIT_STATUS: &str = "Exit status:
@@ -34,6 +35,9 @@ pub enum Command {
     /// Print the edits that are surely safe as a diff, or apply them
     #[command(after_help = super::fix::EXIT_STATUS)]
     Fix(super::fix::Fix),
+    /// Run or contact a server, and check it as a 2026-07-28 client and as an old one
+    #[command(after_help = super::verify::EXIT_STATUS)]
+    Verify(super::verify::Verify),
     /// Print what is known at one line: values, facts, flows, and the rules that nearly held
     Why(super::why::Why),
     /// List the rules
@@ -57,6 +61,9 @@ pub struct Check {
 
     #[command(flatten)]
     pub gate: Gate,
+
+    #[command(flatten)]
+    pub verified: Verified,
 }
 
 #[derive(Debug, Args)]

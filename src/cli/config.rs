@@ -91,17 +91,27 @@ pub fn locate(path: &Path) -> std::io::Result<FilePath> {
     Ok(FilePath { shown, absolute: folder.join(path.file_name().unwrap_or_default()) })
 }
 
-pub fn load(path: &Path) -> Result<Config, Error> {
+/// A file that a flag names, with its text.
+pub fn read(path: &Path) -> Result<(FilePath, String), Error> {
     let unreadable = |place, cause| Error::Config { place, message: format!("{cause}. Check the path and the file.") };
     let file =
         locate(path).map_err(|cause| unreadable(path.display().to_string(), format!("cannot be read: {cause}")))?;
     let text = project::read_text(&file).map_err(|cause| unreadable(file.shown.clone(), cause))?;
-    parse(&text, file.absolute.parent().unwrap_or(&file.absolute)).map_err(|Fault(offset, message)| {
-        let before = &text[..text.floor_char_boundary(offset)];
-        let line = before.matches('\n').count() + 1;
-        let column = before.chars().rev().take_while(|&letter| letter != '\n').count() + 1;
-        Error::Config { place: format!("{}:{line}:{column}", file.shown), message }
-    })
+    Ok((file, text))
+}
+
+/// The error for a mistake at an offset of such a file.
+pub fn mistake(file: &FilePath, text: &str, offset: usize, message: String) -> Error {
+    let before = &text[..text.floor_char_boundary(offset)];
+    let line = before.matches('\n').count() + 1;
+    let column = before.chars().rev().take_while(|&letter| letter != '\n').count() + 1;
+    Error::Config { place: format!("{}:{line}:{column}", file.shown), message }
+}
+
+pub fn load(path: &Path) -> Result<Config, Error> {
+    let (file, text) = read(path)?;
+    parse(&text, file.absolute.parent().unwrap_or(&file.absolute))
+        .map_err(|Fault(offset, message)| mistake(&file, &text, offset, message))
 }
 
 fn parse(text: &str, folder: &Path) -> Result<Config, Fault> {

@@ -11,6 +11,8 @@ use crate::policy::nearest;
 pub enum Error {
     /// The line that `why` is asked about does not exist.
     Why(String),
+    /// Nothing was verified.
+    Verify(String),
     Audit(audit::Error),
     Fix(crate::fix::Error),
     /// A mistake in a configuration file or a flag.
@@ -51,7 +53,7 @@ impl Error {
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Why(message) => f.write_str(message),
+            Self::Why(message) | Self::Verify(message) => f.write_str(message),
             Self::Audit(error) => error.fmt(f),
             Self::Fix(error) => error.fmt(f),
             Self::Config { place, message } => write!(f, "{place}: {message}"),

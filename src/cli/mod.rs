@@ -12,6 +12,8 @@ mod progress;
 mod reports;
 mod selection;
 mod stderr;
+mod verified;
+mod verify;
 mod why;
 
 use std::process::ExitCode;
@@ -39,18 +41,20 @@ pub fn main() -> ExitCode {
 }
 
 fn run(Cli { command, color }: Cli) -> Result<Outcome, Error> {
-    let catalog = Catalog::builtin();
+    // `verify` has no use for the rules, which take a while to load.
+    let catalog = Catalog::builtin;
     let look = Destination::Stdout.look(color);
     let text = match command {
-        Command::Check(arguments) => return check(arguments, catalog, color),
-        Command::Inventory(arguments) => return inventory(arguments, catalog, color),
-        Command::Completions { shell } => completions::script(shell, catalog),
+        Command::Check(arguments) => return check(arguments, catalog(), color),
+        Command::Inventory(arguments) => return inventory(arguments, catalog(), color),
+        Command::Completions { shell } => completions::script(shell, catalog()),
         Command::Fix(arguments) => return arguments.run(look),
+        Command::Verify(arguments) => return arguments.run(color),
         Command::Why(arguments) => arguments.run()?,
-        Command::Rules => report::rule_list(catalog, look),
+        Command::Rules => report::rule_list(catalog(), look),
         Command::Explain { rule: id } => {
-            let rule = catalog.rule(&id).ok_or_else(|| Error::unknown_rule(&id, catalog))?;
-            report::explain(rule, catalog, look)
+            let rule = catalog().rule(&id).ok_or_else(|| Error::unknown_rule(&id, catalog()))?;
+            report::explain(rule, catalog(), look)
         }
     };
     Destination::Stdout.write(&text)?;
@@ -58,10 +62,14 @@ fn run(Cli { command, color }: Cli) -> Result<Outcome, Error> {
 }
 
 fn check(arguments: Check, catalog: &Catalog, color: ColorChoice) -> Result<Outcome, Error> {
-    let Check { selection, reports, gate } = arguments;
+    let Check { selection, reports, gate, verified } = arguments;
     let reports = reports.plan()?;
     let plan = selection.plan()?;
+    let evidence = verified.read()?;
     let mut audit = plan.audit()?;
+    for evidence in &evidence {
+        evidence.apply(&mut audit, catalog)?;
+    }
     let outcome = gate.decide(&mut audit, &plan)?;
     warn(&audit);
     reports.write(color, |format, look| report::render(format, &audit, catalog, look))?;

@@ -10,6 +10,7 @@ mod fix;
 mod gap;
 mod place;
 mod terms;
+mod verification;
 
 pub use audit::{Audit, Item, PackageReport, SdkUse, Status, StoredState, TARGET};
 pub use coverage::{Coverage, is_gone};
@@ -21,3 +22,6 @@ pub use fix::{Basis, Edit, Suggestion};
 pub use gap::{Gap, GapKind};
 pub use place::{Excerpt, Lines, Place};
 pub use terms::{Confidence, Era, Generation, Role, Severity, StateKind, Transport};
+pub use verification::{
+    CallEnding, CallOutcome, Check, CheckStatus, Observation, Observed, Problem, Stranger, Verification,
+};

@@ -1,4 +1,4 @@
-//! The JSON reports: the whole audit, or its inventory, under a versioned header.
+//! The JSON reports: the whole audit, its inventory, or a verification, under a versioned header.
 
 use serde::Serialize;
 
@@ -6,7 +6,7 @@ use super::escape;
 use super::tool::TOOL_VERSION;
 use crate::model::TARGET;
 
-const SCHEMA_VERSION: u32 = 1;
+pub const SCHEMA_VERSION: u32 = 1;
 
 #[derive(Serialize)]
 struct Report<'a, T> {

@@ -1,4 +1,4 @@
-//! Renders a finished audit, one module a format. Holds no analysis.
+//! Renders a finished audit or verification, one module a format. Holds no analysis.
 
 mod concise;
 pub mod escape;
@@ -15,12 +15,14 @@ mod sarif;
 mod summary;
 mod text;
 mod tool;
+mod verification;
 mod why;
 
 use crate::catalog::Catalog;
-use crate::model::Audit;
+use crate::model::{Audit, Verification};
 use inventory::Inventory;
 
+pub use json::SCHEMA_VERSION;
 pub use text::{Look, explain, rule_list};
 pub use why::explanation;
 
@@ -58,6 +60,16 @@ pub enum InventoryFormat {
     Html,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum VerifyFormat {
+    /// The checks, with each failure's request and reply, for a terminal
+    Text,
+    /// The same, to paste into a ticket
+    Markdown,
+    /// Also all that was observed, for programs, --against and `check --verified`
+    Json,
+}
+
 pub fn render(format: Format, audit: &Audit, catalog: &Catalog, look: Look) -> String {
     match format {
         Format::Text => text::render(audit, catalog, look),
@@ -78,5 +90,13 @@ pub fn render_inventory(format: InventoryFormat, audit: &Audit, catalog: &Catalo
         InventoryFormat::Json => json::render(&Inventory::of(audit)),
         InventoryFormat::Csv => inventory::csv::render(&Inventory::of(audit)),
         InventoryFormat::Html => html::render(html::Page::Inventory, audit, catalog),
+    }
+}
+
+pub fn render_verification(format: VerifyFormat, run: &Verification, look: Look) -> String {
+    match format {
+        VerifyFormat::Text => text::verification::render(run, look),
+        VerifyFormat::Markdown => verification::markdown(run),
+        VerifyFormat::Json => json::render(run),
     }
 }

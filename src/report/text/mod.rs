@@ -9,6 +9,7 @@ pub mod inventory;
 mod page;
 mod reference;
 mod table;
+pub mod verification;
 
 use super::groups::{self, Told};
 use super::inventory::Inventory;

@@ -1,0 +1,124 @@
+//! Compares a run with an earlier report. Each era is held against the same one, or against the only one there was.
+
+use super::difference::{between, describe};
+use super::offers::{self, Change};
+use super::outcomes::{self, Side};
+use crate::model::CheckStatus::{self, Fail, Note};
+use crate::model::{CallEnding, Era, Observation, Observed};
+use crate::verify::calls::Call;
+use crate::verify::results::{Results, problem};
+
+type Remarks = Vec<(CheckStatus, String)>;
+
+pub fn against(earlier: &Observed, observed: &Observed, calls: &[Call], results: &mut Results) {
+    let (mut about_lists, mut about_calls) = (Vec::new(), Vec::new());
+    for (era, now) in observed.served().filter(|(_, now)| !now.lists.is_empty()) {
+        let same_era = earlier.served().find(|(was, _)| *was == era);
+        let Some((_, before)) = same_era.or(earlier.served().next()) else { continue };
+        results.pass("against-lists", "Nothing changed.");
+        about_lists.push((era, offered(before, now)));
+        if !before.calls.is_empty() || !calls.is_empty() {
+            results.pass("against-calls", "Nothing changed.");
+            let other = if era == Era::Modern { &observed.legacy } else { &observed.modern };
+            about_calls.push((era, called(calls, before, now, other)));
+        } else {
+            results.skip("against-calls", "Neither run made calls.");
+        }
+    }
+    report("against-lists", &about_lists, results);
+    report("against-calls", &about_calls, results);
+}
+
+/// Names the era only where a remark does not hold for all.
+fn report(id: &'static str, by_era: &[(Era, Remarks)], results: &mut Results) {
+    for (era, remarks) in by_era {
+        for remark @ (status, detail) in remarks {
+            let lead = match era {
+                _ if by_era.iter().all(|(_, others)| others.contains(remark)) => "",
+                Era::Modern => "For 2026-07-28 clients: ",
+                _ => "For old clients: ",
+            };
+            results.add(id, problem(*status, format!("{lead}{detail}")));
+        }
+    }
+}
+
+fn offered(before: &Observation, now: &Observation) -> Remarks {
+    let remark = |change| match change {
+        Change::Lost(what) => (Fail, format!("The server no longer offers {what}.")),
+        Change::Added(what) => (Fail, format!("The server now also offers {what}.")),
+        Change::Altered(what, how) => (Fail, format!("There is a change in {what}: {how}.")),
+        Change::Respelled(what) => (Note, format!("Only what an SDK writes by itself has changed in {what}.")),
+    };
+    let mut remarks: Remarks = offers::changes(before, now).into_iter().map(remark).collect();
+    for (stranger, _) in before.refuses.iter().filter(|(it, refused)| **refused && now.refuses.get(it) == Some(&false))
+    {
+        remarks.push((Fail, format!("The server no longer refuses {}.", stranger.request())));
+    }
+    let pairs = [
+        ("server info", &before.server_info, &now.server_info),
+        ("capabilities", &before.capabilities, &now.capabilities),
+    ];
+    for (what, was, is) in pairs {
+        let differences = between(was, is);
+        if !differences.is_empty() {
+            remarks.push((Note, format!("The {what} changed: {}.", describe(&differences))));
+        }
+    }
+    remarks
+}
+
+/// `other` is the other era of this run.
+fn called(calls: &[Call], before: &Observation, now: &Observation, other: &Observation) -> Remarks {
+    let mut remarks = Remarks::new();
+    let mut unmatched: Vec<_> = before.calls.iter().collect();
+    for (index, (call, is)) in calls.iter().zip(&now.calls).enumerate() {
+        let name = format!("Call {}, `{}`,", index + 1, call.tool);
+        let Some(position) = unmatched.iter().position(|was| was.tool == is.tool && was.arguments == is.arguments)
+        else {
+            remarks.push((Note, format!("{name} was not compared: the earlier report lacks it.")));
+            continue;
+        };
+        let was = unmatched.remove(position);
+        if was.ending != is.ending {
+            // Only an old client can refuse sampling and let the tool go on.
+            let is_unknown = is.ending == CallEnding::Declined && was.asked == is.asked;
+            let detail = format!("{name} got {} before, and gets {} now.", was.ending.phrase(), is.ending.phrase());
+            remarks.push((if is_unknown { Note } else { Fail }, detail));
+            continue;
+        }
+        if is.ending == CallEnding::Declined {
+            continue;
+        }
+        let (earlier, present) = (Side { outcome: was, all: &before.calls }, Side { outcome: is, all: &now.calls });
+        let mut comparison = outcomes::compare(call, earlier, present);
+        // A value that is another one in each of three runs is no value of the code's.
+        if let Some(outcome) = other.calls.get(index).filter(|third| third.ending == is.ending) {
+            let differs = |side: Side, pointer: &str| {
+                between(&side.outcome.value, &outcome.value).iter().any(|it| it.pointer == pointer)
+            };
+            let wavering =
+                comparison.changed.extract_if(.., |it| differs(earlier, &it.pointer) && differs(present, &it.pointer));
+            comparison.volatile.extend(wavering);
+        }
+        // An SDK words its own errors, and `contains` says which part of one matters.
+        let is_reworded = is.ending.is_error() && call.expect.contains.is_some();
+        if !comparison.changed.is_empty() {
+            remarks.push((
+                if is_reworded { Note } else { Fail },
+                format!("{name} changed: {}.", describe(&comparison.changed)),
+            ));
+        } else if let Some(first) = comparison.volatile.first() {
+            remarks
+                .push((Note, format!("{name} has a value that seems to differ on each run, at `{}`.", first.pointer)));
+        }
+    }
+    if !unmatched.is_empty() {
+        let tools: Vec<_> = unmatched.iter().map(|was| format!("`{}`", was.tool)).collect();
+        remarks.push((
+            Note,
+            format!("The earlier calls of {} were not made again. Give the same `--calls`.", tools.join(", ")),
+        ));
+    }
+    remarks
+}

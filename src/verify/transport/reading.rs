@@ -1,0 +1,60 @@
+//! Splits bytes into lines, bodies and server-sent events, none of them past the size limit.
+
+use std::io::{self, BufRead, Read};
+
+use crate::verify::limits::{MESSAGE_BYTES, MIB, STREAM_BYTES};
+
+fn within_limit(bytes: Vec<u8>, what: &str) -> io::Result<Vec<u8>> {
+    if bytes.len() > MESSAGE_BYTES {
+        return Err(io::Error::other(format!("{what} is over the limit of {} MiB", MESSAGE_BYTES / MIB)));
+    }
+    Ok(bytes)
+}
+
+/// The next line without its ending, or `None` at the end.
+pub fn line(reader: &mut impl BufRead) -> io::Result<Option<Vec<u8>>> {
+    let mut line = Vec::new();
+    if reader.take(MESSAGE_BYTES as u64 + 2).read_until(b'\n', &mut line)? == 0 {
+        return Ok(None);
+    }
+    line.pop_if(|last| *last == b'\n');
+    line.pop_if(|last| *last == b'\r');
+    within_limit(line, "a line").map(Some)
+}
+
+pub fn body(reader: impl Read) -> io::Result<Vec<u8>> {
+    let mut body = Vec::new();
+    reader.take(MESSAGE_BYTES as u64 + 1).read_to_end(&mut body)?;
+    within_limit(body, "the body")
+}
+
+/// The data of the next event that has any. Comments and the empty event that primes a resumable stream are passed over.
+pub fn event(reader: &mut impl BufRead) -> io::Result<Option<Vec<u8>>> {
+    let (mut data, mut read) = (Vec::new(), 0);
+    while let Some(line) = line(reader)? {
+        read += line.len() + 1;
+        if read > STREAM_BYTES {
+            return Err(io::Error::other(format!("the stream is over the limit of {} MiB", STREAM_BYTES / MIB)));
+        }
+        if let Some(part) = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&line).strip_prefix(b"data:") {
+            data.extend_from_slice(part);
+            data.push(b'\n');
+            data = within_limit(data, "an event")?;
+        } else if line.is_empty() && !data.trim_ascii().is_empty() {
+            return Ok(Some(data));
+        }
+    }
+    Ok(None)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_event_joins_its_data_lines_and_needs_its_blank_line() {
+        let mut stream = &b": hello\r\nid: 1\r\ndata:\r\n\r\nevent: message\ndata: [1,\ndata:2]\n\ndata: 3\n"[..];
+        assert_eq!(event(&mut stream).unwrap().unwrap().trim_ascii(), b"[1,\n2]");
+        assert_eq!(event(&mut stream).unwrap(), None);
+    }
+}
