@@ -24,6 +24,10 @@ inputs:
     default: "false"
   args:
     description: Further arguments of `check`, one a line. No shell reads them, so they take no quotes.
+  verify:
+    description: The arguments of `verify`, one a line, which runs or contacts the server that they name before the audit. No shell reads them. By default nothing is run.
+  verify-package:
+    description: The name or path of the package whose server `verify` checks. It is needed if the audit finds several servers.
   upload-sarif:
     description: "Whether to upload to code scanning, which needs the permission `security-events: write`."
     default: "true"
@@ -43,6 +47,15 @@ outputs:
   markdown-file:
     description: The path of the Markdown report, if there is one.
     value: ${{ steps.audit.outputs.markdown-file }}
+  verify-exit-code:
+    description: 0 if the server passed, 1 if it failed, 2 if nothing was verified. Empty without the input `verify`.
+    value: ${{ steps.audit.outputs.verify-exit-code }}
+  verify-json-file:
+    description: The path of the JSON report of `verify`, if there is one.
+    value: ${{ steps.audit.outputs.verify-json-file }}
+  verify-markdown-file:
+    description: The path of the Markdown report of `verify`, if there is one.
+    value: ${{ steps.audit.outputs.verify-markdown-file }}
 
 # Inputs reach the scripts only as environment variables: an expression within `run` would become shell code.
 runs:
@@ -71,6 +84,8 @@ runs:
         INPUT_STRICT: ${{ inputs.strict }}
         INPUT_FAIL_ON_GAPS: ${{ inputs.fail-on-gaps }}
         INPUT_ARGS: ${{ inputs.args }}
+        INPUT_VERIFY: ${{ inputs.verify }}
+        INPUT_VERIFY_PACKAGE: ${{ inputs.verify-package }}
         INPUT_UPLOAD_SARIF: ${{ inputs.upload-sarif }}
 
     - name: Upload SARIF
@@ -86,3 +101,10 @@ runs:
       run: exit "${EXIT_CODE:-2}"
       env:
         EXIT_CODE: ${{ steps.audit.outputs.exit-code }}
+
+    - name: Fail if the verification did
+      if: steps.audit.outputs.verify-exit-code != '' && steps.audit.outputs.verify-exit-code != '0'
+      shell: bash
+      run: exit "$EXIT_CODE"
+      env:
+        EXIT_CODE: ${{ steps.audit.outputs.verify-exit-code }}

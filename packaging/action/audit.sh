@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# The action's audit. Its exit status becomes an output, so that the SARIF is uploaded before the action fails.
+# The action's audit, after `verify` if that is asked for. Their exit statuses become outputs, so that the SARIF is
+# uploaded before the action fails.
 # Keep to bash 3.2, which macOS has.
 set -euo pipefail
 
@@ -20,6 +21,40 @@ add_lines() {
     done <<<"$2"
 }
 
+# Sets `evidence` to the value for `check --verified`, unless the run was incomplete: `check` refuses such a report.
+verify_server() {
+    local status=0 package
+    arguments=(verify --report "json=$verify_json" --report "markdown=$verify_markdown")
+    add_lines "" "$INPUT_VERIFY"
+    (exec -- "$INPUT_BINARY" "${arguments[@]}") || status=$?
+    # `--help` exits with 0, and verifies nothing.
+    if ((status > 1)) || [[ ! -s $verify_json ]]; then
+        echo "::error::The server was not verified (exit status $status). The log says why."
+        status=2
+    else
+        if ((status == 1)); then echo "::error::The server failed its verification. The job summary says why."; fi
+        IFS=$' \t\r' read -r package <<<"$INPUT_VERIFY_PACKAGE"
+        evidence=${package:+$package=}$verify_json
+    fi
+    echo "verify-exit-code=$status" >>"$GITHUB_OUTPUT"
+    if [[ -s $verify_json ]]; then echo "verify-json-file=$verify_json" >>"$GITHUB_OUTPUT"; fi
+    if [[ -s $verify_markdown ]]; then echo "verify-markdown-file=$verify_markdown" >>"$GITHUB_OUTPUT"; fi
+}
+
+# Prints what fits in $1 bytes: the report, a notice or nothing.
+summarise_verification() {
+    local notice="The server's verification wrote no report. The log says why."
+    if [[ -s $verify_markdown ]]; then
+        if (($(wc -c <"$verify_markdown") < $1)); then
+            cat "$verify_markdown"
+            echo
+            return
+        fi
+        notice="The server's verification is too long for this summary. The output \`verify-markdown-file\` names it."
+    fi
+    if ((${#notice} + 2 <= $1)); then printf '%s\n\n' "$notice"; fi
+}
+
 require_boolean strict "$INPUT_STRICT"
 require_boolean fail-on-gaps "$INPUT_FAIL_ON_GAPS"
 require_boolean upload-sarif "$INPUT_UPLOAD_SARIF"
@@ -28,6 +63,16 @@ require_boolean upload-sarif "$INPUT_UPLOAD_SARIF"
 reports=$(mktemp -d "$RUNNER_TEMP/mcp-migration-audit.XXXXXX")
 sarif=$reports/audit.sarif
 markdown=$reports/audit.md
+summary=$reports/summary.md
+verify_json=$reports/verify.json
+verify_markdown=$reports/verify.md
+
+verifies=false
+evidence=
+if [[ $INPUT_VERIFY == *[![:space:]]* ]]; then
+    verifies=true
+    verify_server
+fi
 
 arguments=(check --format github --report "sarif=$sarif" --report "markdown=$markdown")
 add_lines --config= "$INPUT_CONFIG"
@@ -36,6 +81,7 @@ add_lines --fail-on= "$INPUT_FAIL_ON"
 add_lines --exclude= "$INPUT_EXCLUDE"
 if [[ $INPUT_STRICT == true ]]; then arguments+=(--strict); fi
 if [[ $INPUT_FAIL_ON_GAPS == true ]]; then arguments+=(--fail-on-gaps); fi
+if [[ -n $evidence ]]; then arguments+=("--verified=$evidence"); fi
 add_lines "" "$INPUT_ARGS"
 arguments+=(--)
 add_lines "" "$INPUT_PATHS"
@@ -47,6 +93,7 @@ case $status in
 1) echo "The audit has findings that fail it. The job summary lists them." ;;
 *)
     echo "::error::The audit did not finish (exit status $status). The log says why."
+    if [[ -n $evidence ]]; then echo "If it asks which server was verified, name the package in the input verify-package."; fi
     status=2
     ;;
 esac
@@ -61,4 +108,10 @@ elif (($(wc -c <"$markdown") > summary_limit)); then
     echo "The MCP migration audit's report is too long for a summary. The output \`markdown-file\` names the whole of it."
 else
     cat "$markdown"
-fi >>"$GITHUB_STEP_SUMMARY"
+fi >"$summary"
+
+# The verification comes first, since it is short, but gets only the room that the audit leaves.
+{
+    if [[ $verifies == true ]]; then summarise_verification $((summary_limit - $(wc -c <"$summary"))); fi
+    cat "$summary"
+} >>"$GITHUB_STEP_SUMMARY"

@@ -323,6 +323,91 @@ class ActionGate(ActionCase):
         self.audit(folder, 0, exclude="absent\nold/**\n")
 
 
+class ActionVerify(ActionCase):
+    SUMMARY_LIMIT = 1024 * 1024
+
+    def server(self, *flags: str) -> str:
+        return "\n".join(["--", sys.executable, str(ROOT / "scripts/sample_server.py"), *flags])
+
+    def verify(self, folder: Path, statuses: tuple[int, int], **inputs: str) -> composite.Result:
+        """`statuses` are those of the audit and of the verification."""
+        inputs = {"binary": str(binary()), "verify": self.server()} | inputs
+        result = self.start(folder, {f"inputs.{name.replace('_', '-')}": value for name, value in inputs.items()})
+        outputs = int(result.outputs["exit-code"]), int(result.outputs["verify-exit-code"])
+        self.assertEqual((outputs, result.status), (statuses, statuses[0] or statuses[1]), result.log)
+        return result
+
+    def stand_in(self, status: int = 0, verify_bytes: int = 10, check_bytes: int = 10) -> str:
+        """A program that prints its arguments and writes reports of these sizes. Its `verify` exits with `status`."""
+        (program := new_folder() / "stand-in").write_text(f"""#!/bin/sh
+printf '%s\\n' "$@"
+if [ "$1" = verify ]; then size={verify_bytes} status={status}; else size={check_bytes} status=0; fi
+for argument; do
+    case $argument in json=* | markdown=*) yes "$1" | head -c $size >"${{argument#*=}}" ;; esac
+done
+exit $status
+""")
+        program.chmod(0o755)
+        return str(program)
+
+    def test_nothing_is_run_by_default(self) -> None:
+        for inputs in {}, {"verify": " \r\n\n", "verify_package": "shop"}:
+            result = self.audit(project(), 0, binary=self.stand_in(), **inputs)
+            self.assertNotIn("verif", result.log + result.summary)
+            self.assertEqual({value for name, value in result.outputs.items() if name.startswith("verify")}, {""})
+
+    def test_a_pass_is_evidence_for_the_audit(self) -> None:
+        result = self.verify(project("python-migrated"), (0, 0))
+        self.assertEqual(json.loads(Path(result.outputs["verify-json-file"]).read_text())["era"], "dual")
+        verification, audit = (Path(result.outputs[f"{lead}markdown-file"]).read_text() for lead in ("verify-", ""))
+        self.assertEqual(result.summary, f"{verification}\n{audit}")
+        self.assertIn("`verify` agrees with the source", audit)
+
+    def test_a_failure_is_reported_and_uploaded_and_then_fails(self) -> None:
+        result = self.verify(project("python-migrated"), (0, 1), verify=self.server("--faulty"), fail_on="never")
+        self.assertIn("## fail: `result-fields`", result.summary)
+        self.assertIn("The running server failed", result.summary)
+        self.assertEqual(len(result.uploads), 1)
+
+    def test_a_pass_does_not_hide_findings(self) -> None:
+        self.verify(project(), (1, 0))
+
+    def test_the_audit_goes_on_if_nothing_was_verified(self) -> None:
+        for arguments in "--\n./absent", "--no-such-option", "--help":
+            result = self.verify(project("python-migrated"), (0, 2), verify=arguments)
+            self.assertIn("verification wrote no report", result.summary)
+            self.assertEqual((result.outputs["verify-json-file"], len(result.uploads)), ("", 1))
+
+    def test_an_incomplete_report_is_no_evidence(self) -> None:
+        result = self.verify(project(), (0, 2), binary=self.stand_in(status=2))
+        self.assertNotIn("--verified", result.log)
+        self.assertTrue(Path(result.outputs["verify-json-file"]).exists())
+
+    def test_one_of_several_servers_must_be_named(self) -> None:
+        folder = new_folder()
+        for name in "python", "rust":
+            shutil.copytree(ROOT / f"fixtures/cases/{name}-migrated", folder / name)
+        self.assertIn("the input verify-package", self.verify(folder, (2, 0)).log)
+        result = self.verify(folder, (0, 0), verify_package="python\n")
+        self.assertEqual(result.summary.count("`verify` agrees with the source"), 1)
+
+    def test_inputs_reach_the_program_as_they_are(self) -> None:
+        folder, text = project(), """$(touch ran) `touch ran`; touch ran " ' * \\ $HOME"""
+        inputs = {"verify": f"--timeout=5\r\n\n  --\n{text}\n", "verify_package": text}
+        result = self.verify(folder, (0, 0), binary=self.stand_in(), **inputs)
+        self.assertEqual(result.log.splitlines()[5:9], ["--timeout=5", "--", text, "check"])
+        self.assertIn(f"--verified={text}={result.outputs['verify-json-file']}", result.log.splitlines())
+        self.assertFalse((folder / "ran").exists())
+
+    def test_the_reports_share_the_summarys_limit(self) -> None:
+        for room, start in (1001, "verify\n"), (1000, "The server's verification is too long"), (0, "check\n"):
+            program = self.stand_in(verify_bytes=1000, check_bytes=self.SUMMARY_LIMIT - room)
+            result = self.verify(new_folder(), (0, 0), binary=program)
+            self.assertEqual(result.summary[: len(start)], start)
+            self.assertTrue(result.summary.endswith(Path(result.outputs["markdown-file"]).read_text()))
+            self.assertLessEqual(len(result.summary), self.SUMMARY_LIMIT)
+
+
 class ActionInstall(ActionCase):
     def setUp(self) -> None:
         site = new_folder()
