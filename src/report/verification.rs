@@ -1,7 +1,6 @@
 //! The Markdown report of `verify`, and the sentences that it shares with the terminal's.
 
 use super::escape::{self, markdown_block, markdown_code as code, markdown_prose as prose};
-use super::summary;
 use super::tool::{TOOL_NAME, TOOL_VERSION};
 use crate::model::{Check, CheckStatus, Era, Verification};
 
@@ -80,7 +79,7 @@ pub fn markdown(run: &Verification) -> String {
     if !skipped.is_empty() {
         blocks.extend(["## Skipped".to_owned(), skipped.join("\n")]);
     }
-    summary::cut_to_fit(escape::log(&blocks.join("\n\n")) + "\n")
+    escape::log(&blocks.join("\n\n")) + "\n"
 }
 
 fn problems(check: &Check) -> Vec<String> {

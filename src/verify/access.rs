@@ -22,7 +22,12 @@ pub fn try_strangers(client: &mut Client, endpoint: &Endpoint, observed: &mut Ob
         for (era, seen) in [(Era::Modern, &mut observed.modern), (Era::Legacy, &mut observed.legacy)] {
             if seen.is_served() && !seen.lists.is_empty() {
                 let attempt = enter(client, Peer::stranger(era, stranger), &seen.capabilities)?;
-                seen.refuses.insert(stranger, attempt.result().is_none());
+                // Servers word a missing token in many ways. Another failure, as of a server that takes one session in
+                // its life, says nothing about origins.
+                let is_refused = attempt.is_forbidden() || stranger != Stranger::ForeignOrigin && !attempt.is_lost();
+                if attempt.result().is_some() || is_refused {
+                    seen.refuses.insert(stranger, attempt.result().is_none());
+                }
                 attempts.push(attempt);
             }
         }
@@ -31,7 +36,9 @@ pub fn try_strangers(client: &mut Client, endpoint: &Endpoint, observed: &mut Ob
             (Stranger::ForeignOrigin, Some(attempt)) => check_origin(client, attempt),
             _ => {}
         }
-        if let [modern, legacy] = &attempts[..] {
+        if let [modern, legacy] = &attempts[..]
+            && [&observed.modern, &observed.legacy].iter().all(|seen| seen.refuses.contains_key(&stranger))
+        {
             compare(client, stranger, modern, legacy);
         }
     }

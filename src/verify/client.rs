@@ -245,6 +245,8 @@ impl<'a> Client<'a> {
         }
         if let Reply::Message(_) = reply {
             self.results.pass("messages", "Nothing else came.");
+            // An answer to an earlier notification would have come before this reply.
+            self.unanswered.retain(|id| !id.is_null());
         }
         Ok(Exchange { transport: self.server.transport(), request, head, reply, pushed, size, stderr: None })
     }

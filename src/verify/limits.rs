@@ -14,4 +14,4 @@ pub const REDIRECTS: usize = 5;
 /// After this many requests without a reply, the rest of an era's checks are skipped.
 pub const LOST_REPLIES: usize = 2;
 /// The end of standard error that is kept.
-pub const STDERR_BYTES: usize = 2000;
+pub const STDERR_BYTES: usize = 4000;

@@ -70,6 +70,7 @@ pub fn verify(options: &Options, control: &Control) -> Result<Verification, Stri
         Err(Stop::Unreachable(cause)) => return Err(secrets.redact(&format!("cannot verify {server}: {cause}."))),
     };
     let (mut results, mut observed) = (run.client.results, run.observed);
+    results.resolve(run.era);
     for seen in [&mut observed.legacy, &mut observed.modern] {
         redact(seen, &secrets);
     }

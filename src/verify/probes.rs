@@ -7,7 +7,7 @@ use super::exchange::Exchange;
 use super::pointer;
 use super::request::{DISCOVER, METHOD_NOT_FOUND, Request, VERSION_HEADER, VERSION_KEY};
 use super::spec::{Probe, SPEC};
-use crate::model::Problem;
+use crate::model::{Problem, Transport};
 
 /// Sends the probes that must open a connection, or else all the others.
 pub fn send(client: &mut Client, capabilities: &Value, first: bool) -> Result<(), Stop> {
@@ -31,9 +31,11 @@ pub fn send(client: &mut Client, capabilities: &Value, first: bool) -> Result<()
                 continue;
             }
             let detail = format!("{} got {}.", probe.what, exchange.outcome());
-            match judge(probe, &exchange, &detail) {
-                Some(problem) => client.results.add(&check.id, problem),
-                None => client.results.pass(&check.id, detail),
+            let may_be_legacy = exchange.transport == Transport::Stdio && !exchange.is_breakdown();
+            match (judge(probe, &exchange, &detail), probe.lenient_if_dual.as_ref().filter(|_| may_be_legacy)) {
+                (Some(problem), Some(reason)) => client.results.add_unless_dual(&check.id, problem, reason),
+                (Some(problem), None) => client.results.add(&check.id, problem),
+                (None, _) => client.results.pass(&check.id, detail),
             }
         }
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::secrets::Secrets;
 use super::spec::{CheckSpec, SPEC};
-use crate::model::{Check, CheckStatus, Problem, Transport};
+use crate::model::{Check, CheckStatus, Era, Problem, Transport};
 
 const MAX_PROBLEMS: usize = 50;
 /// Of a sentence, a request or a reply in a report.
@@ -15,6 +15,8 @@ struct Entry {
     passed: Option<String>,
     skipped: Option<String>,
     problems: Vec<Problem>,
+    /// Failures that are notes if the server turns out to be dual, each with the reason.
+    unless_dual: Vec<(Problem, &'static str)>,
 }
 
 #[derive(Default)]
@@ -58,6 +60,22 @@ impl Results {
         }
     }
 
+    pub fn add_unless_dual(&mut self, id: &'static str, problem: Problem, reason: &'static str) {
+        self.entry(id).unless_dual.push((problem, reason));
+    }
+
+    /// Comes once the era is known.
+    pub fn resolve(&mut self, era: Era) {
+        for entry in self.0.values_mut() {
+            for (mut problem, reason) in entry.unless_dual.drain(..) {
+                if era == Era::Dual {
+                    (problem.status, problem.detail) = (CheckStatus::Note, format!("{} {reason}", problem.detail));
+                }
+                entry.problems.push(problem);
+            }
+        }
+    }
+
     /// `unreached` is why a check has no entry.
     pub fn finish(
         mut self,
@@ -69,7 +87,7 @@ impl Results {
         // Credentials go first, since a cut could leave half of one.
         let shown = |text: &mut String| *text = clip(secrets.redact(text));
         let check = |spec: &CheckSpec| {
-            let Entry { passed, skipped, mut problems } = self.0.remove(spec.id.as_str()).unwrap_or_default();
+            let Entry { passed, skipped, mut problems, .. } = self.0.remove(spec.id.as_str()).unwrap_or_default();
             problems.sort_by_key(|problem| problem.status);
             for Problem { detail, request, reply, .. } in &mut problems {
                 [Some(detail), request.as_mut(), reply.as_mut()].into_iter().flatten().for_each(shown);
@@ -77,7 +95,10 @@ impl Results {
             let (status, mut detail) = match (problems.first(), passed) {
                 (Some(worst), _) => {
                     let alike = problems.iter().filter(|problem| problem.status == worst.status);
-                    (worst.status, alike.map(|problem| problem.detail.as_str()).collect::<Vec<_>>().join(" "))
+                    let sentences: Vec<_> = alike.map(|problem| problem.detail.as_str()).collect();
+                    let stderr = problems.iter().find_map(|problem| problem.stderr.as_ref());
+                    let said = stderr.map(|text| format!(" Its standard error ends: {text}")).unwrap_or_default();
+                    (worst.status, sentences.join(" ") + &said)
                 }
                 (None, Some(passed)) => (CheckStatus::Pass, passed),
                 (None, None) => (CheckStatus::Skipped, skipped.unwrap_or_else(|| unreached.to_owned())),

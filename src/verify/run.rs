@@ -133,9 +133,7 @@ fn neither(client: &mut Client, discovery: Option<&Exchange>, handshake: Option<
         client.results.add("responds", problem);
     }
     if let Some(handshake) = handshake {
-        let last_line = handshake.stderr.as_ref().and_then(|text| text.lines().last());
-        let said = last_line.map(|line| format!(" Its standard error ends: {}", line.trim())).unwrap_or_default();
-        client.results.add("responds", handshake.failure(format!("{}{said}", handshake.sentence())));
+        client.results.add("responds", handshake.failure(handshake.sentence()));
     }
     Ok(())
 }

@@ -88,6 +88,7 @@ pub struct Probe {
     pub data: Vec<String>,
     pub status: Option<u16>,
     pub lenient: Option<String>,
+    pub lenient_if_dual: Option<String>,
 }
 
 impl Spec {

@@ -7,7 +7,7 @@ use crate::report::verification::{self, EXCHANGES_SHOWN};
 
 /// Of a request or a reply. The JSON report has more.
 const EXCHANGE_COLUMNS: usize = 600;
-const STDERR_LINES: usize = 15;
+const STDERR_LINES: usize = 30;
 
 pub fn render(run: &Verification, look: Look) -> String {
     let mut page = Page::new(look);

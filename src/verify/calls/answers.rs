@@ -2,13 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use super::template::{Saved, fill};
 
 /// One answer for every question of its kind in a call, or one for each in turn.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, Serialize)]
 #[serde(
     untagged,
     expecting = "the wrong kind of answer: give `elicitation` a table, \"decline\" or \"cancel\", `sampling` a string, or either an array of those"
@@ -27,7 +27,7 @@ impl<T> Series<T> {
     }
 }
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, Serialize)]
 #[serde(untagged)]
 enum Elicited {
     /// The fields of the form.
@@ -35,14 +35,14 @@ enum Elicited {
     Refuse(Refusal),
 }
 
-#[derive(Clone, Copy, Debug, Deserialize)]
+#[derive(Clone, Copy, Debug, Deserialize, Serialize)]
 #[serde(rename_all = "lowercase")]
 enum Refusal {
     Decline,
     Cancel,
 }
 
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
 pub struct Answers {
     elicitation: Option<Series<Elicited>>,

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde::Deserialize;
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 use toml::Spanned;
 
 use super::answers::Answers;
@@ -61,13 +61,11 @@ pub fn parse(text: &str) -> Result<Vec<Call>, Fault> {
         }
         let unsaved =
             |name| Fault(start, format!("no earlier call saves `{name}`. For a literal `${{`, write `$${{`."));
-        let mut arguments =
-            fill(&Value::Object(call.arguments.clone()), &saved).map(|_| call.arguments).map_err(unsaved)?;
-        arguments.values_mut().for_each(dates_as_text);
-        call.arguments = arguments;
+        call.answers = call.answers.or(&file.answers);
+        call.arguments.values_mut().for_each(dates_as_text);
+        fill(&json!([call.arguments, call.answers]), &saved).map_err(unsaved)?;
         saved.extend(call.save.keys().map(|name| (name.clone(), Value::Null)));
         fill_text(call.expect.contains.as_deref().unwrap_or_default(), &saved).map_err(unsaved)?;
-        call.answers = call.answers.or(&file.answers);
         calls.push(call);
     }
     Ok(calls)

@@ -25,6 +25,9 @@ pub fn against(earlier: &Observed, observed: &Observed, calls: &[Call], results:
             results.skip("against-calls", "Neither run made calls.");
         }
     }
+    if earlier.legacy.is_served() && observed.modern.is_served() && !observed.legacy.is_served() {
+        results.add("against-lists", problem(Note, "Old clients were served before, and are not now.".to_owned()));
+    }
     report("against-lists", &about_lists, results);
     report("against-calls", &about_calls, results);
 }
