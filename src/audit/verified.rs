@@ -1,9 +1,9 @@
 //! Takes a report of `verify` as evidence for a package's era and checklist. It adds and removes no finding.
 
 use super::verdict::step_after_era;
-use crate::catalog::{Catalog, VerifiedAnswer, VerifiedWording};
+use crate::catalog::{Catalog, VerifiedAnswer};
 use crate::model::{
-    Audit, Check, CheckStatus, Era, Finding, Item, PackageReport, Role, Severity, Status, Verification,
+    Audit, CheckStatus, Era, Finding, Item, PackageReport, Role, Severity, Status, Transport, Verification,
 };
 
 /// `package` is a name, a path or an id. Without one, the audit must have exactly one server.
@@ -26,8 +26,17 @@ pub fn apply(audit: &mut Audit, package: Option<&str>, run: &Verification, catal
     // `verify` shows nothing of a client.
     let has_open_client = package.eras.get(&Role::Client).is_some_and(|era| !matches!(era, Era::Modern | Era::Dual));
     for item in &mut package.checklist {
-        let has_findings = findings.iter().any(|it| it.item == item.id && it.severity != Severity::Compat);
-        answer(item, run, has_findings, has_open_client, wording, &fill);
+        let checks = || run.checks.iter().filter(|check| check.item == item.id);
+        let failed: Vec<_> = checks().filter(|it| it.status == CheckStatus::Fail).map(|it| it.id.as_str()).collect();
+        let answer = wording.answers.iter().find(|it| it.item == item.id && holds(it, run, &package.transports));
+        if !failed.is_empty() {
+            let said = fill(&wording.failed).replace("{checks}", &format!("`{}`", failed.join("`, `")));
+            update(item, Status::Action, said, false);
+        } else if let Some(answer) = answer {
+            let has_findings = findings.iter().any(|it| it.item == item.id && it.severity != Severity::Compat);
+            let is_open = has_findings || has_open_client && answer.about_clients || checks().any(|it| it.allowed);
+            update(item, if answer.clears { Status::Clear } else { Status::Manual }, fill(&answer.reason), is_open);
+        }
     }
     update_first_step(package, &findings, run, catalog);
     Ok(())
@@ -50,38 +59,21 @@ fn find(packages: &[PackageReport], wanted: Option<&str>) -> Result<usize, Strin
     }
 }
 
-fn answer(
-    item: &mut Item,
-    run: &Verification,
-    has_findings: bool,
-    has_open_client: bool,
-    wording: &VerifiedWording,
-    fill: &dyn Fn(&str) -> String,
-) {
-    let checks = || run.checks.iter().filter(|check| check.item == item.id);
-    let ids = |checks: Vec<&Check>| checks.iter().map(|check| format!("`{}`", check.id)).collect::<Vec<_>>().join(", ");
-    let failed = ids(checks().filter(|check| check.status == CheckStatus::Fail).collect());
-    if !failed.is_empty() {
-        let said = fill(&wording.failed).replace("{checks}", &failed);
-        item.reason = if item.status == Status::Action { format!("{} {said}", item.reason) } else { said };
-        item.status = Status::Action;
-        return;
-    }
-    let has_passed = |id: &String| run.checks.iter().any(|check| check.id == *id && check.status == CheckStatus::Pass);
-    let holds = |answer: &&VerifiedAnswer| {
-        answer.item == item.id
-            && answer.eras.contains(&run.era)
-            && answer.transport.is_none_or(|only| only == run.transport)
-            && answer.passed.iter().all(has_passed)
-    };
-    let Some(answer) = wording.answers.iter().find(holds) else { return };
-    let said = fill(&answer.reason);
-    let is_open = has_findings || has_open_client && answer.about_clients || checks().any(|check| check.allowed);
+fn holds(answer: &VerifiedAnswer, run: &Verification, transports: &[Transport]) -> bool {
+    let has = |id: &String, status| run.checks.iter().any(|check| check.id == *id && check.status == status);
+    answer.eras.contains(&run.era)
+        && answer.only_transport.is_none_or(|only| only == run.transport && transports.iter().all(|&it| it == only))
+        && answer.passed.iter().all(|id| has(id, CheckStatus::Pass))
+        && !answer.not_failed.iter().any(|id| has(id, CheckStatus::Fail))
+}
+
+/// `is_open` says that a `manual` item asks about more than the run showed.
+fn update(item: &mut Item, status: Status, said: String, is_open: bool) {
     match item.status {
-        Status::Confirmed => {}
+        Status::Confirmed if status != Status::Action => {}
         Status::Action => item.reason = format!("{} {said}", item.reason),
         Status::Manual if is_open => item.reason = format!("{said} {}", item.reason),
-        _ => (item.status, item.reason) = (if answer.clears { Status::Clear } else { Status::Manual }, said),
+        _ => (item.status, item.reason) = (status, said),
     }
 }
 

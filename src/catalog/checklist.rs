@@ -34,9 +34,11 @@ pub struct VerifiedWording {
 pub struct VerifiedAnswer {
     pub item: String,
     pub eras: Vec<Era>,
-    pub transport: Option<Transport>,
+    pub only_transport: Option<Transport>,
     #[serde(default)]
     pub passed: Vec<String>,
+    #[serde(default)]
+    pub not_failed: Vec<String>,
     #[serde(default)]
     pub about_clients: bool,
     pub clears: bool,

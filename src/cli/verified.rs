@@ -34,7 +34,10 @@ impl Verified {
             let path = PathBuf::from(split.map_or(written.as_str(), |(_, file)| file));
             Ok(Evidence { package: split.map(|(package, _)| package.to_owned()), run: read_report(&path)?, path })
         };
-        self.verified.iter().map(read).collect()
+        let mut evidence = self.verified.iter().map(read).collect::<Result<Vec<_>, _>>()?;
+        // Of several runs of one package the last has the last word, which is the one that leaves most open.
+        evidence.sort_by_key(|it| (it.run.era, it.run.transport));
+        Ok(evidence)
     }
 }
 

@@ -159,6 +159,9 @@ pub struct CallOutcome {
     pub ending: CallEnding,
     /// The result without its protocol fields, or the JSON-RPC error.
     pub value: Value,
+    /// Whether it is what the calls file expects.
+    #[serde(default)]
+    pub as_expected: bool,
     /// The methods by which the server asked the client for something.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub asked: Vec<String>,

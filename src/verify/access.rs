@@ -64,7 +64,7 @@ pub fn compare(client: &mut Client, stranger: Stranger, modern: &Exchange, legac
     let (open, closed, names) = match (modern.result().is_some(), legacy.result().is_some()) {
         (true, false) => (modern, legacy, ["2026-07-28", "old"]),
         (false, true) => (legacy, modern, ["old", "2026-07-28"]),
-        _ => return client.results.pass("route-protection", "The routes treat them alike."),
+        _ => return client.results.pass("route-protection", "Up to the first list, the routes treat them alike."),
     };
     let ([serving, refusing], what) = (names, stranger.request());
     let detail = format!("The {serving} route serves {what}, which on the {refusing} route got {}.", closed.outcome());

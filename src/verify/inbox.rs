@@ -1,5 +1,9 @@
 //! Sorts what arrives while one reply is awaited: the reply, pushed requests, notifications and garbage.
 
+use std::borrow::Cow;
+use std::sync::LazyLock;
+
+use regex::bytes::{Captures, Regex};
 use serde_json::Value;
 
 use super::exchange::{Head, Loss, Reply};
@@ -34,9 +38,20 @@ fn broken(cause: String) -> Reply {
     Reply::Lost(Loss::Broken(cause))
 }
 
+/// JavaScript writes `"\ud83d"` for an emoji that `slice` cut in half. That is JSON, and no Rust string.
+fn without_lone_surrogates(json: &[u8]) -> Cow<'_, [u8]> {
+    static ESCAPE: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?i-u)\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w|(\\ud[89a-f]\w\w)").expect("the pattern is valid")
+    });
+    ESCAPE.replace_all(
+        json,
+        |found: &Captures| if found.get(1).is_some() { br"\ufffd".to_vec() } else { found[0].to_vec() },
+    )
+}
+
 /// A request, a notification or a reply, if only roughly. A line of a JSON log is none.
 fn parse(bytes: &[u8]) -> Option<Value> {
-    let message: Value = serde_json::from_slice(bytes).ok()?;
+    let message: Value = serde_json::from_slice(&without_lone_surrogates(bytes)).ok()?;
     let is_rpc = message.get("jsonrpc").or(message.get("id")).is_some();
     (is_rpc && (message["method"].is_string() || message.get("result").or(message.get("error")).is_some()))
         .then_some(message)
@@ -155,5 +170,16 @@ impl<'a> Inbox<'a> {
         }
         self.report(CheckStatus::Fail, "A reply has an id that no open request has.", || message.to_string());
         Step::Stray(broken(format!("the server answered with the wrong id, {id} for {wanted}")))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn half_an_emoji_is_still_a_message() {
+        let message = parse(br#"{"id":1,"result":"\ud83d \uD83D\uDE00 \\ud83d"}"#).unwrap();
+        assert_eq!(message["result"], "\u{fffd} \u{1f600} \\ud83d");
     }
 }

@@ -46,12 +46,19 @@ pub fn read(client: &mut Client, peer: &Peer, list: &ListSpec) -> Result<Listing
         if more.iter().any(|entry| !entry[&list.key].is_string()) {
             return failed(format!("A {} of `{method}` has no `{}`.", list.noun, list.key));
         }
+        let lacking = more.iter().find_map(|entry| Some((entry, list.requires.iter().find(|it| entry[it].is_null())?)));
+        if let Some((entry, field)) = lacking {
+            let detail =
+                format!("The {} `{}` has no `{field}`, so clients reject the list.", list.noun, list.name(entry));
+            client.results.add(if peer.era == Era::Modern { "lists" } else { "fallback" }, page.failure(detail));
+        }
+        // An empty cursor is a cursor. Old servers that meant "no more" by it have now sent a page again.
+        if peer.era == Era::Legacy && result["nextCursor"] == "" && cursors.contains("") {
+            return Ok(Listing::Read(entries));
+        }
         entries.extend_from_slice(more);
         size += page.size;
-        // The SDKs' clients stop at an empty cursor.
-        let Some(cursor) = result["nextCursor"].as_str().filter(|cursor| !cursor.is_empty()) else {
-            return Ok(Listing::Read(entries));
-        };
+        let Some(cursor) = result["nextCursor"].as_str() else { return Ok(Listing::Read(entries)) };
         if !cursors.insert(cursor.to_owned()) {
             return failed(format!("The pages of `{method}` never end: a cursor came twice."));
         }

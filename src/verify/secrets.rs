@@ -10,6 +10,8 @@ use serde_json::Value;
 const REDACTED: &str = "[redacted]";
 /// `X-Debug: 1` is no credential, and would blank every 1 in a report.
 const MIN_LENGTH: usize = 4;
+/// `X-Sort: name` must not rename the `name` of every tool.
+const MAX_PLAIN_KEY: usize = 7;
 const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 
 /// Each in every spelling that is looked for, the longest first.
@@ -71,7 +73,7 @@ impl Secrets {
             Value::Object(members) => {
                 for (key, mut member) in std::mem::take(members) {
                     self.redact_value(&mut member);
-                    members.insert(self.redact(&key), member);
+                    members.insert(if key.len() > MAX_PLAIN_KEY { self.redact(&key) } else { key }, member);
                 }
             }
             _ => {}

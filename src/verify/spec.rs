@@ -35,6 +35,9 @@ pub struct ListSpec {
     /// The field that tells its entries apart.
     pub key: String,
     pub noun: String,
+    /// The other fields that each entry must have.
+    #[serde(default)]
+    pub requires: Vec<String>,
     #[serde(default)]
     pub optional: bool,
 }
@@ -53,6 +56,8 @@ impl ListSpec {
 #[serde(deny_unknown_fields)]
 pub struct SdkChanges {
     pub fields: Vec<String>,
+    pub phrases: Vec<String>,
+    pub argument_errors: Vec<String>,
     pub defaults: Map<String, Value>,
     pub keywords: Vec<String>,
     pub keyword_defaults: BTreeMap<String, Vec<Value>>,

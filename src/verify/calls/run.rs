@@ -47,10 +47,11 @@ pub fn make(client: &mut Client, era: Era, calls: &[Call], seen: &mut Observatio
             _ => call_legacy(client, &peer, json!({ "name": call.tool, "arguments": arguments }), &mut answerer)?,
         };
         let Answerer { asked, declined, .. } = answerer;
-        let outcome = outcome(call, &last, asked, declined.as_deref());
+        let mut outcome = outcome(call, &last, asked, declined.as_deref());
         saved.retain(|name, _| !call.save.contains_key(name));
         saved.extend(outcome.saved.clone());
         if let Some(problem) = judge(call, &name, &outcome, &last, &saved, declined) {
+            outcome.as_expected = false;
             client.results.add(id, problem);
         }
         seen.calls.push(outcome);
@@ -118,10 +119,15 @@ fn call_modern(client: &mut Client, request: &Request, answerer: &mut Answerer) 
         exchange = client.exchange(retry)?;
     }
     client.results.pass("pushed-requests", "The calls brought none.");
-    if exchange.result().is_some_and(|result| result["resultType"] != "complete") && needs_input(&exchange).is_none() {
-        let detail =
-            format!("The result of the tool {} lacks `resultType: \"complete\"`.", request.body["params"]["name"]);
-        client.results.add("result-fields", exchange.failure(detail));
+    if let Some(result) = exchange.result().filter(|_| needs_input(&exchange).is_none()) {
+        let fields = [
+            ("resultType: \"complete\"", result["resultType"] == "complete"),
+            ("content", result["content"].is_array()),
+        ];
+        for (field, _) in fields.iter().filter(|(_, is_there)| !is_there) {
+            let detail = format!("The result of the tool {} lacks `{field}`.", request.body["params"]["name"]);
+            client.results.add("result-fields", exchange.failure(detail));
+        }
     }
     Ok(exchange)
 }
@@ -143,7 +149,15 @@ fn outcome(call: &Call, last: &Exchange, asked: Vec<String>, declined: Option<&s
     if gave_up && declined == Some("sampling/createMessage") {
         ending = CallEnding::Declined;
     }
-    CallOutcome { tool: call.tool.clone(), arguments: json!(call.arguments), ending, value, asked, saved }
+    CallOutcome {
+        tool: call.tool.clone(),
+        arguments: json!(call.arguments),
+        ending,
+        value,
+        as_expected: true,
+        asked,
+        saved,
+    }
 }
 
 /// Whether a string or a number of the outcome holds `text`, or else its structured content does, as compact JSON.

@@ -2,11 +2,12 @@
 
 use super::difference::{between, describe};
 use super::offers::{self, Change};
-use super::outcomes::{self, Side};
+use super::outcomes::{self, Comparison, Side};
 use crate::model::CheckStatus::{self, Fail, Note};
-use crate::model::{CallEnding, Era, Observation, Observed};
+use crate::model::{CallEnding, CallOutcome, Era, Observation, Observed};
 use crate::verify::calls::Call;
 use crate::verify::results::{Results, problem};
+use crate::verify::spec::SPEC;
 
 type Remarks = Vec<(CheckStatus, String)>;
 
@@ -54,6 +55,10 @@ fn offered(before: &Observation, now: &Observation) -> Remarks {
         Change::Respelled(what) => (Note, format!("Only what an SDK writes by itself has changed in {what}.")),
     };
     let mut remarks: Remarks = offers::changes(before, now).into_iter().map(remark).collect();
+    for (field, entries) in now.lists.iter().filter(|(field, _)| !before.lists.contains_key(*field)) {
+        let detail = format!("The earlier run could not read `{field}`, so they were not compared.");
+        remarks.push((if entries.is_empty() { Note } else { Fail }, detail));
+    }
     for (stranger, _) in before.refuses.iter().filter(|(it, refused)| **refused && now.refuses.get(it) == Some(&false))
     {
         remarks.push((Fail, format!("The server no longer refuses {}.", stranger.request())));
@@ -83,38 +88,9 @@ fn called(calls: &[Call], before: &Observation, now: &Observation, other: &Obser
             continue;
         };
         let was = unmatched.remove(position);
-        if was.ending != is.ending {
-            // Only an old client can refuse sampling and let the tool go on.
-            let is_unknown = is.ending == CallEnding::Declined && was.asked == is.asked;
-            let detail = format!("{name} got {} before, and gets {} now.", was.ending.phrase(), is.ending.phrase());
-            remarks.push((if is_unknown { Note } else { Fail }, detail));
-            continue;
-        }
-        if is.ending == CallEnding::Declined {
-            continue;
-        }
-        let (earlier, present) = (Side { outcome: was, all: &before.calls }, Side { outcome: is, all: &now.calls });
-        let mut comparison = outcomes::compare(call, earlier, present);
-        // A value that is another one in each of three runs is no value of the code's.
-        if let Some(outcome) = other.calls.get(index).filter(|third| third.ending == is.ending) {
-            let differs = |side: Side, pointer: &str| {
-                between(&side.outcome.value, &outcome.value).iter().any(|it| it.pointer == pointer)
-            };
-            let wavering =
-                comparison.changed.extract_if(.., |it| differs(earlier, &it.pointer) && differs(present, &it.pointer));
-            comparison.volatile.extend(wavering);
-        }
-        // An SDK words its own errors, and `contains` says which part of one matters.
-        let is_reworded = is.ending.is_error() && call.expect.contains.is_some();
-        if !comparison.changed.is_empty() {
-            remarks.push((
-                if is_reworded { Note } else { Fail },
-                format!("{name} changed: {}.", describe(&comparison.changed)),
-            ));
-        } else if let Some(first) = comparison.volatile.first() {
-            remarks
-                .push((Note, format!("{name} has a value that seems to differ on each run, at `{}`.", first.pointer)));
-        }
+        let sides = (Side { outcome: was, all: &before.calls }, Side { outcome: is, all: &now.calls });
+        let remark = one_call(call, sides.0, sides.1, other.calls.get(index));
+        remarks.extend(remark.map(|(status, what)| (status, format!("{name} {what}."))));
     }
     if !unmatched.is_empty() {
         let tools: Vec<_> = unmatched.iter().map(|was| format!("`{}`", was.tool)).collect();
@@ -124,4 +100,36 @@ fn called(calls: &[Call], before: &Observation, now: &Observation, other: &Obser
         ));
     }
     remarks
+}
+
+/// `third` is the call's outcome in the other era of this run.
+fn one_call(call: &Call, earlier: Side, present: Side, third: Option<&CallOutcome>) -> Option<(CheckStatus, String)> {
+    let (was, is) = (earlier.outcome, present.outcome);
+    if is_argument_error(was) && is_argument_error(is) {
+        return (was.value != is.value).then(|| (Note, "has its arguments refused in other words".to_owned()));
+    }
+    if was.ending != is.ending {
+        // Only an old client can refuse sampling and let the tool go on.
+        let is_unknown = is.ending == CallEnding::Declined && was.asked == is.asked;
+        let detail = format!("got {} before, and gets {} now", was.ending.phrase(), is.ending.phrase());
+        return Some((if is_unknown { Note } else { Fail }, detail));
+    }
+    let Comparison { mut changed, mut volatile } = outcomes::compare(call, earlier, present);
+    if let Some(third) = third {
+        volatile.extend(changed.extract_if(.., |difference| outcomes::wavers(difference, &third.value)));
+    }
+    if changed.is_empty() {
+        return Some((
+            Note,
+            format!("has a value that seems to differ on each run, at `{}`", volatile.first()?.pointer),
+        ));
+    }
+    // `contains` says which part of an error matters.
+    let is_reworded = is.ending == CallEnding::Declined || is.ending.is_error() && call.expect.contains.is_some();
+    Some((if is_reworded { Note } else { Fail }, format!("changed: {}", describe(&changed))))
+}
+
+fn is_argument_error(outcome: &CallOutcome) -> bool {
+    let text = outcome.value.to_string();
+    outcome.ending.is_error() && SPEC.sdk_changes.argument_errors.iter().any(|words| text.contains(words))
 }

@@ -23,40 +23,55 @@ const HOLD_SCHEMAS: [&str; 12] = [
 const NAME_SCHEMAS: [&str; 2] = ["properties", "patternProperties"];
 /// Keywords whose arrays are sets.
 const UNORDERED: [&str; 6] = ["required", "enum", "type", "anyOf", "oneOf", "allOf"];
-/// Of references that one schema may have inlined, and of their nesting. A few can multiply to billions.
-const MAX_INLINED: usize = 1000;
+/// How many times its size a schema may grow by inlining, and how deeply. A few references can multiply to billions.
+const MAX_GROWTH: usize = 10;
 const MAX_NESTED: usize = 16;
 
+/// Of a tool, a prompt or a resource, and of a prompt's argument.
 pub fn entry(written: &Value) -> Value {
     let (mut entry, changes) = (written.clone(), &SPEC.sdk_changes);
     changes.fields.iter().for_each(|field| pointer::remove(&mut entry, field));
     let Value::Object(fields) = &mut entry else { return entry };
     for (name, value) in fields.iter_mut() {
-        if name.ends_with("Schema") {
-            *value = Inliner { root: &written[name], open: Vec::new(), inlined: 0 }.schema(&written[name]);
-        } else if name == "description" {
-            *value = spaced(value);
-        }
+        *value = match (name.as_str(), &*value) {
+            ("inputSchema" | "outputSchema", root) => Inliner {
+                root,
+                is_output: name == "outputSchema",
+                open: Vec::new(),
+                room: root.to_string().len() * MAX_GROWTH,
+            }
+            .schema(root),
+            ("description", text) => spaced(text),
+            ("arguments", Value::Array(arguments)) => arguments.iter().map(self::entry).collect(),
+            // fastmcp 4 gives `gift_note` the title `Gift Note`.
+            ("title", title) if letters(title) == letters(&written["name"]) => Value::Null,
+            _ => continue,
+        };
     }
-    let is_empty = |value: &Value| [json!(""), json!([]), json!({})].contains(value);
+    let is_empty = |value: &Value| [Value::Null, json!(""), json!([]), json!({})].contains(value);
     fields.retain(|name, value| !is_empty(value) && changes.defaults.get(name) != Some(value));
     entry
 }
 
-/// A text with single spaces. SDKs differ in how they indent a docstring.
+fn letters(text: &Value) -> String {
+    text.as_str().unwrap_or_default().replace(|it: char| !it.is_alphanumeric(), "").to_lowercase()
+}
+
+/// The author's words, with single spaces. SDKs differ in how they indent a docstring.
 pub fn spaced(text: &Value) -> Value {
-    match text.as_str().map(|text| text.split_whitespace().collect::<Vec<_>>().join(" ")) {
-        Some(text) if text.is_empty() => Value::Null,
-        Some(text) => text.into(),
-        None => text.clone(),
-    }
+    let Some(written) = text.as_str() else { return text.clone() };
+    let own = SPEC.sdk_changes.phrases.iter().fold(written.to_owned(), |text, phrase| text.replace(phrase, ""));
+    let words: Vec<_> = own.split_whitespace().collect();
+    if words.is_empty() { Value::Null } else { words.join(" ").into() }
 }
 
 struct Inliner<'a> {
     root: &'a Value,
+    is_output: bool,
     /// The references that are being inlined.
     open: Vec<&'a str>,
-    inlined: usize,
+    /// How many more bytes may be inlined.
+    room: usize,
 }
 
 impl<'a> Inliner<'a> {
@@ -86,20 +101,29 @@ impl<'a> Inliner<'a> {
             if let Some(set) = value.as_array_mut().filter(|_| UNORDERED.contains(&keyword.as_str())) {
                 set.sort_by_cached_key(Value::to_string);
             }
-            if !changes.keyword_defaults.get(keyword).is_some_and(|defaults| defaults.contains(&value)) {
-                schema.insert(keyword.clone(), value);
-            }
+            schema.insert(keyword.clone(), value);
         }
+        // zod 4 also spells a format out as a pattern.
+        if schema.contains_key("format") {
+            schema.remove("pattern");
+        }
+        // rmcp 3 requires an `Option` field in what a tool returns, since it always writes the null.
+        if let Some(properties) = schema.get("properties").filter(|_| self.is_output).cloned()
+            && let Some(Value::Array(required)) = schema.get_mut("required")
+        {
+            required.retain(|name| properties[name.as_str().unwrap_or_default()]["nullable"] != true);
+        }
+        schema.retain(|keyword, value| !changes.keyword_defaults.get(keyword).is_some_and(|all| all.contains(value)));
         Value::Object(simplified(schema))
     }
 
     /// A reference that is not inlined keeps its last name: `#/definitions/Node` and `#/$defs/Node` are alike.
     fn referenced(&mut self, reference: &'a str) -> Map<String, Value> {
-        let has_room = self.inlined < MAX_INLINED && self.open.len() < MAX_NESTED && !self.open.contains(&reference);
+        let has_room = self.room > 0 && self.open.len() < MAX_NESTED && !self.open.contains(&reference);
         let target = reference.strip_prefix('#').and_then(|pointer| self.root.pointer(pointer)).filter(|_| has_room);
         let schema = match target {
             Some(target) => {
-                self.inlined += 1;
+                self.room = self.room.saturating_sub(target.to_string().len());
                 self.open.push(reference);
                 let schema = self.schema(target);
                 self.open.pop();

@@ -8,6 +8,8 @@ use crate::verify::pointer::{child, embedded};
 
 /// How many differences a sentence names.
 const MAX_NAMED: usize = 3;
+/// Of a long value, around the first character that differs.
+const EXCERPT_CHARACTERS: usize = 200;
 
 #[derive(Debug, PartialEq)]
 pub struct Difference {
@@ -15,6 +17,13 @@ pub struct Difference {
     /// Null stands for what is absent, too: SDKs differ in which they write.
     pub before: Value,
     pub after: Value,
+}
+
+impl Difference {
+    pub fn is_in_digits(&self) -> bool {
+        let rest = |value: &Value| value.to_string().replace(|it: char| it.is_ascii_digit(), "");
+        rest(&self.before) == rest(&self.after)
+    }
 }
 
 /// Looks into JSON that is written as text, so that its spacing and order do not count.
@@ -50,17 +59,23 @@ fn collect(before: &Value, after: &Value, pointer: &str, found: &mut Vec<Differe
 
 /// `` `/type` from "integer" to "string" ``, for the first few.
 pub fn describe(differences: &[Difference]) -> String {
-    let shown = |value: &Value| {
-        let text = if value.is_null() { "nothing".to_owned() } else { value.to_string() };
-        text.char_indices().nth(200).map_or_else(|| text.clone(), |(end, _)| format!("{}…", &text[..end]))
-    };
+    let text = |value: &Value| if value.is_null() { "nothing".to_owned() } else { value.to_string() };
     let phrase = |it: &Difference| {
         let place = if it.pointer.is_empty() { String::new() } else { format!("`{}` ", it.pointer) };
-        format!("{place}from {} to {}", shown(&it.before), shown(&it.after))
+        let (before, after) = (text(&it.before), text(&it.after));
+        let alike = before.chars().zip(after.chars()).take_while(|(one, other)| one == other).count();
+        let start = alike.saturating_sub(EXCERPT_CHARACTERS / 2);
+        format!("{place}from {} to {}", excerpt(&before, start), excerpt(&after, start))
     };
     let mut phrases: Vec<_> = differences.iter().take(MAX_NAMED).map(phrase).collect();
     if differences.len() > MAX_NAMED {
         phrases.push(format!("and {} more", differences.len() - MAX_NAMED));
     }
     phrases.join("; ")
+}
+
+fn excerpt(text: &str, start: usize) -> String {
+    let mut rest = text.chars().skip(start);
+    let kept: String = rest.by_ref().take(EXCERPT_CHARACTERS).collect();
+    format!("{}{kept}{}", if start > 0 { "…" } else { "" }, if rest.next().is_some() { "…" } else { "" })
 }

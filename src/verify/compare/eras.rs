@@ -1,6 +1,6 @@
 //! Compares the two eras of one run.
 
-use super::difference::describe;
+use super::difference::{Difference, describe};
 use super::offers::{self, Change};
 use super::outcomes::{self, Side};
 use crate::model::CheckStatus::{Fail, Note};
@@ -37,11 +37,13 @@ pub fn eras(observed: &Observed, calls: &[Call], results: &mut Results) {
         let sides = (Side { outcome: old, all: &legacy.calls }, Side { outcome: new, all: &modern.calls });
         let changed = outcomes::compare(call, sides.0, sides.1).changed;
         let ends_alike = old.ending == new.ending || old.ending.is_error() && new.ending.is_error();
+        // `contains` says which part of an outcome matters.
+        let has_what_matters = call.expect.contains.is_some() && old.as_expected && new.as_expected;
         // An SDK raises inside a tool that pushes to a 2026-07-28 client, so nothing shows on the wire. Old clients are
         // also asked for their roots outside any call.
         let unasked = old.asked.iter().find(|method| !new.asked.contains(method));
         if let Some(method) = unasked.filter(|_| !ends_alike || !changed.is_empty()) {
-            let is_harmless = ends_alike && !new.ending.is_error() && call.expect.contains.is_some();
+            let is_harmless = ends_alike && !new.ending.is_error() && has_what_matters;
             let detail = format!(
                 "{name} pushes `{method}` to an old client. A 2026-07-28 client is not asked, and gets another outcome."
             );
@@ -52,8 +54,9 @@ pub fn eras(observed: &Observed, calls: &[Call], results: &mut Results) {
             let detail = format!("{name} gets {old} for an old client, and {new} for a 2026-07-28 client.");
             results.add("era-calls", problem(Fail, detail));
         } else if !changed.is_empty() {
-            // The first call can have lost no state, and `contains` says which part of an outcome matters.
-            let is_harmless = index == 0 || call.expect.contains.is_some() || old.ending.is_error();
+            // The first call can have lost no state, and its counter may have moved on since the other era's.
+            let is_counter = index == 0 && changed.iter().all(Difference::is_in_digits);
+            let is_harmless = is_counter || has_what_matters || old.ending.is_error();
             let detail = format!("{name} changes between an old and a 2026-07-28 client: {}.", describe(&changed));
             results.add("era-calls", problem(if is_harmless { Note } else { Fail }, detail));
         }

@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::difference::{Difference, between};
 use crate::model::CallOutcome;
 use crate::verify::calls::Call;
-use crate::verify::pointer::{as_text, is_within};
+use crate::verify::pointer::{as_text, find, is_within};
 
 /// A timestamp, a time of day, a duration, seconds or milliseconds since 1970, a long fraction, a UUID.
 const VOLATILE: &str = r"(?x-u)
@@ -29,28 +29,54 @@ pub struct Side<'a> {
     pub all: &'a [CallOutcome],
 }
 
+/// A saved value.
+struct Handle<'a> {
+    name: &'a str,
+    text: String,
+}
+
 pub fn compare(call: &Call, before: Side, after: Side) -> Comparison {
     let mut differences = between(&before.outcome.value, &after.outcome.value);
     differences.retain(|difference| !call.ignore.iter().any(|outer| is_within(&difference.pointer, outer)));
     // Each side's saved values in pairs, as `cart-1` and `cart-2`. One that is the same on both sides explains nothing.
-    let saved = before.all.iter().zip(after.all).flat_map(|(one, other)| {
-        one.saved.iter().filter_map(|(name, value)| Some((as_text(value), as_text(other.saved.get(name)?))))
-    });
-    let (was, is): (Vec<_>, Vec<_>) = saved.filter(|(was, is)| was != is).unzip();
-    let (volatile, changed) =
-        differences.into_iter().partition(|it| masked(&it.before, &was) == masked(&it.after, &is));
+    let (mut was, mut is) = (Vec::new(), Vec::new());
+    for (one, other) in before.all.iter().zip(after.all) {
+        for (name, value) in &one.saved {
+            if let Some(counterpart) = other.saved.get(name).filter(|counterpart| *counterpart != value) {
+                was.push(Handle { name, text: as_text(value) });
+                is.push(Handle { name, text: as_text(counterpart) });
+            }
+        }
+    }
+    let is_volatile = |it: &Difference| {
+        masked(&it.before, &it.pointer, &was) == masked(&it.after, &it.pointer, &is)
+            || call.save.values().any(|pointer| *pointer == it.pointer)
+    };
+    let (volatile, changed) = differences.into_iter().partition(is_volatile);
     Comparison { changed, volatile }
 }
 
+/// Whether each word that changed is yet another in a third outcome, as the 17 is in `pid 17`, `pid 52` and `pid 60`.
+pub fn wavers(difference: &Difference, third: &Value) -> bool {
+    let words =
+        |value: &Value| -> Vec<String> { as_text(value).split([' ', '\n', ',', '"']).map(str::to_owned).collect() };
+    let Some(third) = find(third, &difference.pointer) else { return false };
+    let (before, after, third) = (words(&difference.before), words(&difference.after), words(&third));
+    let mut columns = before.iter().zip(&after).zip(&third);
+    before != after
+        && [after.len(), third.len()] == [before.len(); 2]
+        && columns.all(|((before, after), third)| before == after || third != before && third != after)
+}
+
 /// The text of a value, with a placeholder for each saved value and for what looks made anew on each run.
-fn masked(value: &Value, saved: &[String]) -> Vec<u8> {
+fn masked(value: &Value, pointer: &str, saved: &[Handle]) -> Vec<u8> {
     static PATTERNS: LazyLock<[Regex; 2]> = LazyLock::new(|| {
         [VOLATILE, r"(?-u)[[:alnum:]_-]{8,}"].map(|pattern| Regex::new(pattern).expect("the pattern is valid"))
     });
     // `7` and `"7"` stay different.
-    let mut text = format!("{} {}", value.is_string(), as_text(value));
-    for value in saved.iter().filter(|value| !value.is_empty()) {
-        text = without_word(&text, value);
+    let mut text = format!("{} {pointer} {}", value.is_string(), as_text(value));
+    for handle in saved.iter().filter(|handle| !handle.text.is_empty()) {
+        text = without_handle(&text, handle);
     }
     let [volatile, word] = &*PATTERNS;
     let text = volatile.replace_all(text.as_bytes(), &b"\0"[..]);
@@ -58,14 +84,23 @@ fn masked(value: &Value, saved: &[String]) -> Vec<u8> {
         .into_owned()
 }
 
-/// The id `1` is not replaced in `12`.
-fn without_word(text: &str, word: &str) -> String {
+/// The id `1` is replaced in `cart 1`, `id: 1` and `#1`, and not in `cart 12` or `items: 1`.
+fn without_handle(text: &str, handle: &Handle) -> String {
+    let may_be_count = handle.text.len() < 4 && handle.text.bytes().all(|byte| byte.is_ascii_digit());
+    let is_named = |before: &str| {
+        let words = before.rsplit(|it: char| !it.is_alphabetic()).find(|word| !word.is_empty());
+        let word = words.unwrap_or_default().to_lowercase();
+        before.ends_with('#') || word.ends_with("id") || handle.name.to_lowercase().split('_').any(|part| part == word)
+    };
     let (mut kept, mut end) = (String::new(), 0);
-    for (start, _) in text.match_indices(word) {
-        let (before, after) = (&text[..start], &text[start + word.len()..]);
-        if !before.ends_with(char::is_alphanumeric) && !after.starts_with(char::is_alphanumeric) {
-            kept.extend([&text[end..start], "\0"]);
-            end = start + word.len();
+    for (start, _) in text.match_indices(&handle.text) {
+        let (before, after) = (&text[end..start], &text[start + handle.text.len()..]);
+        let is_word = !before.ends_with(char::is_alphanumeric) && !after.starts_with(char::is_alphanumeric);
+        if is_word
+            && (!may_be_count || is_named(&before[before.floor_char_boundary(before.len().saturating_sub(64))..]))
+        {
+            kept.extend([before, "\0"]);
+            end = start + handle.text.len();
         }
     }
     kept + &text[end..]
@@ -88,7 +123,8 @@ mod tests {
     use super::*;
 
     fn is_alike(one: &str, other: &str) -> bool {
-        masked(&json!(one), &["7".to_owned()]) == masked(&json!(other), &["8".to_owned()])
+        let side = |text, id: &str| masked(&json!(text), "/text", &[Handle { name: "cart", text: id.to_owned() }]);
+        side(one, "7") == side(other, "8")
     }
 
     #[test]
@@ -96,12 +132,18 @@ mod tests {
         assert!(is_alike("at 2026-07-28T10:00:00Z in 12ms", "at 2026-07-29T11:30:05.25Z in 9ms"));
         assert!(is_alike("id 3f2b8c1e-0a4d-4e6f-9b7a-112233445566", "id 00000000-1111-4222-8333-444444444444"));
         assert!(is_alike("cart_9f86d081 V1StGXR8_Z5jdHi6B", "cart_e3b0c442 x7Kq2LmZ0aBv9TyPw"));
-        assert!(is_alike("cart 7 at 1790000000.5", "cart 8 at 1790000321.25"));
+        assert!(is_alike("cart 7 has 7 at 1790000000.5", "cart 8 has 7 at 1790000321.25"));
     }
 
     #[test]
     fn counts_prices_and_words_are_not() {
-        for (one, other) in [("1 item", "0 items"), ("17", "18"), ("9.99", "19.99"), ("getCartItems", "getUserNames")] {
+        for (one, other) in [
+            ("1 item", "0 items"),
+            ("cart 17", "cart 18"),
+            ("items: 7", "items: 8"),
+            ("9.99", "19.99"),
+            ("getCartItems", "getUserNames"),
+        ] {
             assert!(!is_alike(one, other), "{one}");
         }
     }

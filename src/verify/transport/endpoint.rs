@@ -75,7 +75,7 @@ impl Endpoint {
     }
 
     pub fn has_credentials(&self) -> bool {
-        self.headers.keys().any(is_credential)
+        self.headers.keys().any(is_credential) || self.url.query().is_some()
     }
 
     pub fn user_origin(&self) -> Option<&str> {
@@ -85,12 +85,21 @@ impl Endpoint {
     /// Follows a 307 or 308 within the origin, as from `/mcp` to `/mcp/`. Clients turn the others into a GET.
     pub fn call(&self, request: &Request) -> Result<Response<Body>, Loss> {
         let mut url = request.url.clone().unwrap_or_else(|| self.url.clone());
+        let is_stranger = request.credentials != Credentials::Given;
+        if is_stranger && request.url.is_none() && !request.body.is_null() {
+            // It may hold a key.
+            url.set_query(None);
+        }
         for _ in 0..=REDIRECTS {
             let response = self.call_once(&url, request).map_err(|error| self.loss(error))?;
             let location = response.headers().get(LOCATION).and_then(|value| url.join(value.to_str().ok()?).ok());
             let Some(next) = location.filter(|_| response.status().is_redirection()) else { return Ok(response) };
             let keeps_verb = matches!(response.status().as_u16(), 307 | 308) || request.verb == "GET";
             if next.origin() != self.url.origin() || !keeps_verb {
+                // Sending a stranger to a login page is a refusal.
+                if is_stranger {
+                    return Ok(response);
+                }
                 let next = without_secrets(&next);
                 let cause = format!("it redirects to {next}, which is not followed. If that is right, give that URL");
                 return Err(Loss::Unreachable(cause));

@@ -5,8 +5,11 @@ use std::sync::mpsc::{self, Receiver, SyncSender};
 use std::thread;
 use std::time::Duration;
 
+use memchr::memmem;
+
+use super::connection::{Connection, Event};
 use super::endpoint::Endpoint;
-use super::{Connection, Event, reading};
+use super::reading;
 use crate::verify::exchange::{Head, Loss};
 use crate::verify::request::{Awaits, Request};
 
@@ -62,7 +65,8 @@ fn fetch(endpoint: &Endpoint, request: &Request, reads_body: bool, emit: &dyn Fn
     }
     let mut stream = BufReader::new(body.into_reader());
     while let Some(data) = reading::event(&mut stream).map_err(broken)? {
-        if !emit(Event::Message(data)) || request.awaits == Awaits::Subscription {
+        let is_done = request.awaits == Awaits::Subscription && memmem::find(&data, b"acknowledged").is_some();
+        if !emit(Event::Message(data)) || is_done {
             return Ok(());
         }
     }

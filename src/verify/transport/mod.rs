@@ -1,6 +1,7 @@
 //! Carries messages to a server and back. All reading and writing happens on threads, so that no wait outlasts a
 //! deadline or Ctrl-C.
 
+mod connection;
 mod endpoint;
 mod http;
 mod orphans;
@@ -8,42 +9,8 @@ mod process;
 mod reading;
 mod stdio;
 
-use std::time::Duration;
-
-use super::exchange::{Head, Loss};
-use super::request::Request;
-
+pub use connection::{Connection, Event};
 pub use endpoint::Endpoint;
 pub use http::Http;
 pub use process::Program;
 pub use stdio::Stdio;
-
-pub enum Event {
-    Head(Head),
-    /// A line on stdio, or the data of an event in a stream.
-    Message(Vec<u8>),
-    /// A whole HTTP body that is no stream. Nothing follows it.
-    Body(Vec<u8>),
-    Lost(Loss),
-}
-
-/// One process, or one HTTP client. Dropping it leaves no process behind.
-pub trait Connection {
-    /// Sends a request. What still comes for an earlier one on HTTP is dropped.
-    fn send(&mut self, request: &Request);
-
-    /// Sends a message beside the current request, whose events go on arriving.
-    fn send_beside(&mut self, request: &Request);
-
-    /// Opens a legacy session's own stream. On stdio there is only one.
-    fn open_stream(&mut self, _request: &Request) {}
-
-    fn receive(&mut self, wait: Duration) -> Option<Event>;
-
-    /// Asks the server to end. A process then ends its events with `Loss::Exited`.
-    fn close_input(&mut self) {}
-
-    fn stderr(&self) -> Option<String> {
-        None
-    }
-}

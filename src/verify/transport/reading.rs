@@ -28,20 +28,27 @@ pub fn body(reader: impl Read) -> io::Result<Vec<u8>> {
     within_limit(body, "the body")
 }
 
-/// The data of the next event that has any. Comments and the empty event that primes a resumable stream are passed over.
+/// The data of the next `message` event that has any. Comments, keep-alives such as `event: ping`, and the empty event
+/// that primes a resumable stream are passed over.
 pub fn event(reader: &mut impl BufRead) -> io::Result<Option<Vec<u8>>> {
-    let (mut data, mut read) = (Vec::new(), 0);
+    let (mut data, mut is_message, mut read) = (Vec::new(), true, 0);
     while let Some(line) = line(reader)? {
         read += line.len() + 1;
         if read > STREAM_BYTES {
             return Err(io::Error::other(format!("the stream is over the limit of {} MiB", STREAM_BYTES / MIB)));
         }
-        if let Some(part) = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&line).strip_prefix(b"data:") {
+        let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&line);
+        if let Some(part) = line.strip_prefix(b"data:") {
             data.extend_from_slice(part);
             data.push(b'\n');
             data = within_limit(data, "an event")?;
-        } else if line.is_empty() && !data.trim_ascii().is_empty() {
-            return Ok(Some(data));
+        } else if let Some(kind) = line.strip_prefix(b"event:") {
+            is_message = matches!(kind.trim_ascii(), b"" | b"message");
+        } else if line.is_empty() {
+            if is_message && !data.trim_ascii().is_empty() {
+                return Ok(Some(data));
+            }
+            (data, is_message) = (Vec::new(), true);
         }
     }
     Ok(None)
@@ -53,7 +60,7 @@ mod tests {
 
     #[test]
     fn an_event_joins_its_data_lines_and_needs_its_blank_line() {
-        let mut stream = &b": hello\r\nid: 1\r\ndata:\r\n\r\nevent: message\ndata: [1,\ndata:2]\n\ndata: 3\n"[..];
+        let mut stream = &b"event: ping\ndata: x\n\n: hello\r\nid: 1\r\ndata:\r\n\r\nevent: message\ndata: [1,\ndata:2]\n\ndata: 3\n"[..];
         assert_eq!(event(&mut stream).unwrap().unwrap().trim_ascii(), b"[1,\n2]");
         assert_eq!(event(&mut stream).unwrap(), None);
     }

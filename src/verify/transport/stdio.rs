@@ -6,8 +6,9 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
+use super::connection::{Connection, Event};
 use super::process::{Process, Program};
-use super::{Connection, Event, reading};
+use super::reading;
 use crate::verify::exchange::Loss;
 use crate::verify::limits::STDERR_BYTES;
 use crate::verify::request::Request;
