@@ -327,7 +327,7 @@ class ActionVerify(ActionCase):
     SUMMARY_LIMIT = 1024 * 1024
 
     def server(self, *flags: str) -> str:
-        return "\n".join(["--", sys.executable, str(ROOT / "scripts/sample_server.py"), *flags])
+        return "\n".join(["--", sys.executable, str(ROOT / "tests/schemas/sample_server.py"), *flags])
 
     def verify(self, folder: Path, statuses: tuple[int, int], **inputs: str) -> composite.Result:
         """`statuses` are those of the audit and of the verification."""

@@ -17,7 +17,7 @@ from pathlib import Path
 import sample_server
 from validate_sarif import run
 
-DOCS = Path(__file__).resolve().parent.parent / "docs"
+DOCS = Path(__file__).resolve().parents[2] / "docs"
 SCHEMAS = {"check": "report.schema.json", "inventory": "inventory.schema.json", "verify": "verify.schema.json"}
 TOKEN = "Bearer sample-token"
 
