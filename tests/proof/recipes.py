@@ -8,14 +8,12 @@ import argparse
 import contextlib
 import itertools
 import json
-import os
-import subprocess
+import re
 import sys
 import tempfile
 import textwrap
 import tomllib
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
@@ -25,12 +23,12 @@ import pasting
 import projects
 import sdks
 import servers
-from projects import Project
+import verifying
+from projects import LANGUAGES, Project
 
 PLAN = projects.HERE / "recipes.toml"
-SUFFIXES = {"typescript-sdk": ".ts", "mcp": ".py", "fastmcp": ".py", "rmcp": ".rs"}
+HELD_BACK = "held_back"
 ERAS = ("legacy", "modern")
-RUN_SECONDS = 180
 # The number of servers that run at once for one driver.
 BATCH = 10
 
@@ -44,6 +42,8 @@ class Recipe:
     fixture: str
     program: str
     scenario: str = "serves"
+    calls: str = ""
+    passes: Sequence[str] = ()
     both: Sequence[str] = ()
     legacy: Sequence[str] = ()
     modern: Sequence[str] = ()
@@ -63,16 +63,12 @@ class Peers:
     received: Path
 
 
-class ProcessError(sdks.SetupError):
-    """A process failed or hung."""
-
-
 def read_recipes(path: Path, plan: dict[str, Any]) -> Iterator[Recipe]:
     """The recipes of one rule. Every suggestion that could be run must be in the plan, if only to be skipped."""
     rule = path.stem
     for entry in tomllib.loads(path.read_text(encoding="utf-8"))["suggestion"]:
         sdk = entry.get("sdk")
-        if sdk not in SUFFIXES or "after" not in entry or "file" in entry or "skip" in plan.get(rule, {}):
+        if sdk not in LANGUAGES or "after" not in entry or "file" in entry or "skip" in plan.get(rule, {}):
             continue
         kind = entry.get("state") or entry.get("role") or "server"
         try:
@@ -80,38 +76,15 @@ def read_recipes(path: Path, plan: dict[str, Any]) -> Iterator[Recipe]:
             own = {"paste": group[sdk]} if isinstance(group[sdk], str) else group[sdk]
             if "skip" in own:
                 continue
-            keys = {key: value for key, value in group.items() if key not in SUFFIXES} | own
+            keys = {key: value for key, value in group.items() if key not in LANGUAGES} | own
             fixture, *slots = keys.pop("paste").split()
-            text = (projects.FIXTURES / sdk / f"{fixture}{SUFFIXES[sdk]}").read_text(encoding="utf-8")
+            text = projects.fixture(sdk, fixture)
             name = f"{rule}_{kind}_{sdk}".replace("-", "_")
             yield Recipe(name, entry["language"], fixture, pasting.paste(entry["after"], text, slots), **keys)
         except KeyError as error:
             raise sdks.SetupError(f"{PLAN}: add `{sdk}` under [{rule}.{kind}], to run or skip it") from error
         except (sdks.SetupError, OSError, TypeError) as error:
             raise sdks.SetupError(f"{PLAN}: `{sdk}` under [{rule}.{kind}]: {error}") from error
-
-
-def temporary_log() -> IO[str]:
-    # A file rather than a pipe, which a server that outlives its client would hold open.
-    return tempfile.TemporaryFile("a+", errors="replace")
-
-
-def contents(log: IO[str]) -> str:
-    log.seek(0)
-    return log.read()
-
-
-def finish(command: servers.Command, cwd: Path) -> str:
-    """The standard output of a command that must succeed."""
-    with temporary_log() as output, temporary_log() as log:
-        with servers.started(command, cwd, output, log) as process:
-            try:
-                status = process.wait(RUN_SECONDS)
-            except subprocess.TimeoutExpired as error:
-                raise ProcessError(f"it hung:\n{contents(log)}") from error
-        if status != 0:
-            raise ProcessError(contents(log)[-3000:])
-        return contents(output)
 
 
 def serving(command: servers.Command, cwd: Path, log: IO[str]) -> contextlib.AbstractContextManager[str]:
@@ -131,20 +104,45 @@ def audit(program: Path, recipe: Recipe, project: Project) -> str | None:
     return f"`check` exits with {done.returncode}, and the {recipe.role} is {eras}:\n{findings}"
 
 
-def run_servers(batch: Sequence[Recipe], built: dict[str, Project], peers: Peers) -> list[str | None]:
-    """The fault of each server, if it has one. One process drives them all, since loading the clients is slow."""
+def verify(program: Path, recipe: Recipe, target: servers.Command, cwd: Path) -> Iterator[str]:
+    """The faults that `verify` finds in a server, and those in the outcomes of its calls."""
+    options: list[str | Path] = [*verifying.TOKEN] if servers.is_url(target) else []
+    calls = verifying.CALLS / f"{recipe.calls}.toml"
+    if recipe.calls:
+        options += ["--calls", calls]
+    report = verifying.verify(program, target, cwd, *options)
+    if faults := list(report.faults("dual", {})):
+        yield from faults
+        return
+    yield from (f"{name} does not pass" for name in recipe.passes if report.checks[name]["status"] != "pass")
+    patterns = re.findall(r"# says: (.*)", calls.read_text(encoding="utf-8")) if recipe.calls else []
+    for era in ERAS:
+        seen = report.data["observed"][era]
+        for pattern, call in zip(patterns, seen.get("calls", []), strict=True):
+            value = call["value"]
+            text = str(value["code"]) if "code" in value else "".join(block["text"] for block in value["content"])
+            if not re.fullmatch(pattern, text, re.DOTALL):
+                yield f"`{call['tool']}` says {text!r} to the {era} client, which is not {pattern}"
+            if call["tool"] not in [tool["name"] for tool in seen["lists"]["tools"]]:
+                yield f"`{call['tool']}` is not offered to the {era} client"
+
+
+def run_servers(program: Path, batch: Sequence[Recipe], built: dict[str, Project], peers: Peers) -> list[str | None]:
+    """The faults of each server, if it has any. One process drives them all, since loading the clients is slow."""
     with contextlib.ExitStack() as stack:
-        logs = [stack.enter_context(temporary_log()) for _ in batch]
-        jobs = []
+        logs = [stack.enter_context(servers.temporary_log()) for _ in batch]
+        jobs, verified = [], []
         for recipe, log in zip(batch, logs, strict=True):
             project = built[recipe.name]
             target = [str(word) for word in project.command]
             if recipe.fixture != "stdio":
                 target = [stack.enter_context(serving(project.command, project.directory, log))]
+            verified.append(list(verify(program, recipe, target, project.directory)))
             jobs.append({"scenario": recipe.scenario, "target": target})
-        faults = json.loads(finish(["node", "drive.mjs", json.dumps(jobs)], peers.scripts))
+        driven = json.loads(servers.finish(["node", "drive.mjs", json.dumps(jobs)], peers.scripts))
+        faults = ["\n".join(filter(None, [*found, fault])) for found, fault in zip(verified, driven, strict=True)]
         return [
-            fault and f"{fault}\nThe server wrote:\n{contents(log)[-1000:]}"
+            fault and f"{fault}\nThe server wrote:\n{servers.contents(log)[-1000:]}"
             for fault, log in zip(faults, logs, strict=True)
         ]
 
@@ -153,10 +151,10 @@ def run_client(recipe: Recipe, project: Project, peers: Peers) -> str | None:
     """The fault of a client, if it has one."""
     urls = [f"{peers.urls[era]}?run={recipe.name}-{era}" for era in ERAS]
     if recipe.held_back:
-        urls.append(peers.urls[projects.HELD_BACK])
+        urls.append(peers.urls[HELD_BACK])
     try:
-        _, *outputs = finish([*project.command, *urls], project.directory).split("visiting\n")
-    except ProcessError as error:
+        _, *outputs = servers.finish([*project.command, *urls], project.directory).split("visiting\n")
+    except servers.ProcessError as error:
         return str(error)
     for era, expected, output in zip(ERAS, (recipe.legacy, recipe.modern), outputs, strict=False):
         transcript = (peers.received / f"{recipe.name}-{era}").read_text(encoding="utf-8") + output
@@ -173,12 +171,12 @@ def running_peers(built: dict[str, Project]) -> Iterator[Peers]:
         received = Path(stack.enter_context(tempfile.TemporaryDirectory()))
 
         def serve(*command: str | Path) -> str:
-            log = stack.enter_context(temporary_log())
+            log = stack.enter_context(servers.temporary_log())
             return stack.enter_context(serving(command, scripts, log))
 
         urls = {era: serve("node", "serve.mjs", era, received) for era in ERAS}
-        if projects.HELD_BACK in built:
-            urls[projects.HELD_BACK] = serve(*built[projects.HELD_BACK].command)
+        if HELD_BACK in built:
+            urls[HELD_BACK] = serve(*built[HELD_BACK].command)
         yield Peers(scripts, urls, received)
 
 
@@ -187,17 +185,16 @@ def check(program: Path, recipes: Sequence[Recipe]) -> Iterator[bool]:
     built: dict[str, Project] = {}
     for language, build in projects.BUILDERS.items():
         if programs := {recipe.name: recipe.program for recipe in recipes if recipe.language == language}:
-            built |= build(programs)
+            if language == "rust":
+                programs[HELD_BACK] = (projects.HERE / "peers" / "held_back.rs").read_text(encoding="utf-8")
+            built |= build(projects.Group("recipes", "modern", ["shop"]), programs)
 
     clients = [recipe for recipe in recipes if recipe.role == "client"]
     served = [recipe for recipe in recipes if recipe.role == "server"]
     batches = [served[start : start + BATCH] for start in range(0, len(served), BATCH)]
-    with running_peers(built) as peers, contextlib.ExitStack() as stack:
-        pool = ThreadPoolExecutor(os.cpu_count())
-        # After an error or a signal, start nothing more.
-        stack.callback(pool.shutdown, cancel_futures=True)
+    with running_peers(built) as peers, servers.workers() as pool:
         faults = itertools.chain(
-            itertools.chain.from_iterable(pool.map(lambda batch: run_servers(batch, built, peers), batches)),
+            itertools.chain.from_iterable(pool.map(lambda batch: run_servers(program, batch, built, peers), batches)),
             pool.map(lambda recipe: run_client(recipe, built[recipe.name], peers), clients),
         )
         for recipe, fault in zip([*served, *clients], faults, strict=True):

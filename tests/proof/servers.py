@@ -7,8 +7,10 @@ import signal
 import socket
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
@@ -18,8 +20,14 @@ import sdks
 CASES = sdks.ROOT / "fixtures" / "cases"
 HOST = "127.0.0.1"
 START_SECONDS = 60
+RUN_SECONDS = 180
+TRANSPORTS = ("stdio", "http")
 
 Command = Sequence[str | Path]
+
+
+class ProcessError(sdks.SetupError):
+    """A process failed or hung."""
 
 
 @dataclass(frozen=True)
@@ -77,6 +85,39 @@ def stop_on_signals() -> None:
 
 
 @contextlib.contextmanager
+def workers() -> Iterator[ThreadPoolExecutor]:
+    """A thread for each core. After an error or a signal, nothing more is started."""
+    pool = ThreadPoolExecutor(os.cpu_count())
+    try:
+        yield pool
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def temporary_log() -> IO[str]:
+    # A file rather than a pipe, which a server that outlives its client would hold open.
+    return tempfile.TemporaryFile("a+", errors="replace")
+
+
+def contents(log: IO[str]) -> str:
+    log.seek(0)
+    return log.read()
+
+
+def finish(command: Command, cwd: Path) -> str:
+    """The standard output of a command that must succeed."""
+    with temporary_log() as output, temporary_log() as log:
+        with started(command, cwd, output, log) as process:
+            try:
+                status = process.wait(RUN_SECONDS)
+            except subprocess.TimeoutExpired as error:
+                raise ProcessError(f"it hung:\n{contents(log)}") from error
+        if status != 0:
+            raise ProcessError(contents(log)[-3000:])
+        return contents(output)
+
+
+@contextlib.contextmanager
 def started(
     command: Command, cwd: Path, stdout: IO[str], stderr: IO[str], **variables: str
 ) -> Iterator[subprocess.Popen[bytes]]:
@@ -108,10 +149,23 @@ def listening(command: Callable[[int], Command], cwd: Path, log: IO[str]) -> Ite
         deadline = time.monotonic() + START_SECONDS
         while not _accepts(port):
             if process.poll() is not None or time.monotonic() > deadline:
-                log.seek(0)
-                raise sdks.SetupError(f"{cwd.name} did not listen on port {port}:\n{log.read()}")
+                raise sdks.SetupError(f"{cwd.name} did not listen on port {port}:\n{contents(log)}")
             time.sleep(0.05)
         yield f"http://{HOST}:{port}/mcp"
+
+
+@contextlib.contextmanager
+def reachable(server: Server, transport: str) -> Iterator[Command]:
+    """Yields what a client needs: the command of a stdio server, or the URL of one that is listening."""
+    if transport == "stdio":
+        yield server.stdio
+        return
+    with temporary_log() as log, listening(server.http, server.directory, log) as url:
+        yield [url]
+
+
+def is_url(target: Command) -> bool:
+    return str(target[0]).startswith("http://")
 
 
 def _accepts(port: int) -> bool:

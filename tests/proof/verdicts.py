@@ -1,39 +1,21 @@
 #!/usr/bin/env python3
-"""Checks the audit's era for each fixture server against the real clients that can connect to it.
+"""Checks the audit's era for each fixture server against the era that `verify` and real clients find.
 
 Exits with 1 if a prediction is wrong, and with 2 if the check itself could not be made.
 """
 
 import argparse
 import json
-import subprocess
 import sys
-import tempfile
-import textwrap
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
 
 import sdks
 import servers
-
-CLIENT_ERAS = ("legacy", "modern")
-CLIENT_SECONDS = 90
+import verifying
 
 # The generation of the SDK that each stage of a fixture is written for.
 STAGES = {"legacy": "legacy", "migrated": "modern"}
-
-# The clients that a server of each era lets in. `unknown` predicts nothing, so it fails.
-ADMITS = {"legacy": {"legacy"}, "modern": {"modern"}, "dual": {"legacy", "modern"}}
-
-
-@dataclass(frozen=True)
-class Attempt:
-    """What happened when a client of one era tried to list a server's tools."""
-
-    client: str
-    connected: bool
-    detail: str
 
 
 def predicted_era(program: Path, case: str) -> str:
@@ -46,34 +28,15 @@ def predicted_era(program: Path, case: str) -> str:
         raise sdks.SetupError(f"the audit of {case} has no `packages[0].eras.server`: {error!r}") from error
 
 
-def attempt(script: Path, era: str, target: servers.Command, cwd: Path) -> Attempt:
-    """Runs one client against a URL, or against a command that it starts and speaks stdio to."""
-    # Files rather than pipes, which a server that outlives its client would hold open.
-    with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+", errors="replace") as log:
-        with servers.started(["node", script, era, *target], cwd, output, log) as client:
-            try:
-                status = client.wait(CLIENT_SECONDS)
-            except subprocess.TimeoutExpired as error:
-                raise sdks.SetupError(f"the {era} client of {cwd.name} hung") from error
-        output.seek(0)
-        log.seek(0)
-        if status != 0:
-            raise sdks.SetupError(f"the {era} client of {cwd.name} crashed:\n{log.read()}")
-        outcome = json.load(output)
-        stderr = "" if outcome["connected"] else log.read()[-1000:]
-        return Attempt(era, outcome["connected"], f"{outcome['detail']}\n{stderr}".strip())
-
-
-def meet(server: servers.Server) -> Iterator[tuple[str, list[Attempt]]]:
-    """The attempts of both clients, for each transport."""
-    script = servers.peer_scripts() / "connect.mjs"
-    yield "stdio", [attempt(script, era, server.stdio, server.directory) for era in CLIENT_ERAS]
-    with (
-        tempfile.TemporaryFile("w+", errors="replace") as log,
-        servers.listening(server.http, server.directory, log) as url,
-    ):
-        attempts = [attempt(script, era, [url], server.directory) for era in CLIENT_ERAS]
-    yield "http", attempts
+def faults(program: Path, server: servers.Server, transport: str, era: str, scripts: Path) -> list[str]:
+    """Where `verify`, or the real clients, depart from the audited era."""
+    with servers.reachable(server, transport) as target:
+        found = list(verifying.verify(program, target, server.directory).faults(era, {}))
+        errors = json.loads(servers.finish(["node", scripts / "connect.mjs", *target], server.directory))
+    # `unknown` predicts nothing, so it fails.
+    if [client for client, error in errors.items() if error is None] != verifying.SERVED.get(era):
+        found += [f"the real {client} client: {error or 'connected'}" for client, error in errors.items()]
+    return found
 
 
 def check(program: Path, languages: list[str]) -> Iterator[bool]:
@@ -81,16 +44,13 @@ def check(program: Path, languages: list[str]) -> Iterator[bool]:
     cases = [(f"{language}-{stage}", language, stage) for language in languages for stage in STAGES]
     # First, so that a broken program is reported before the long builds.
     eras = {case: predicted_era(program, case) for case, _, _ in cases}
-    for case, language, stage in cases:
-        for transport, attempts in meet(servers.BUILDERS[language](case, STAGES[stage])):
-            connected = {each.client for each in attempts if each.connected}
-            held = connected == ADMITS.get(eras[case])
-            seen = " and ".join(sorted(connected)) or "neither"
-            print(f"{'ok' if held else 'FAILED'} {case} on {transport}: audited as {eras[case]}, {seen} connected")
-            if not held:
-                for each in attempts:
-                    print(textwrap.indent(f"{each.client} client: {each.detail}", "    "))
-            yield held
+    built = {case: servers.BUILDERS[language](case, STAGES[stage]) for case, language, stage in cases}
+    scripts = servers.peer_scripts()
+    runs = [(case, transport) for case in built for transport in servers.TRANSPORTS]
+    with servers.workers() as pool:
+        found = pool.map(lambda run: faults(program, built[run[0]], run[1], eras[run[0]], scripts), runs)
+        for (case, transport), each in zip(runs, found, strict=True):
+            yield verifying.announce(f"{case} on {transport}: audited as {eras[case]}", each)
 
 
 def main(argv: list[str] | None = None) -> int:

@@ -1,17 +1,18 @@
-// Connects as a client of one era, lists the tools, and prints the outcome as one line of JSON.
-// Usage: node connect.mjs modern|legacy URL | node connect.mjs modern|legacy COMMAND [ARGUMENT...]
+// Lists a server's tools with the real client of each era, and prints a JSON table of each one's error or null.
+// Usage: node connect.mjs URL | node connect.mjs COMMAND [ARGUMENT...]
 
-import { eras } from './eras.mjs';
+import { Caller, eras } from './caller.mjs';
 
-const [era, target, ...args] = process.argv.slice(2);
-const { client, Http, Stdio } = await eras[era]();
-const transport = target.startsWith('http://') ? new Http(new URL(target)) : new Stdio({ command: target, args });
-
-try {
-  await client.connect(transport);
-  const { tools } = await client.listTools();
-  console.log(JSON.stringify({ connected: true, detail: `${tools.length} tools` }));
-} catch (error) {
-  console.log(JSON.stringify({ connected: false, detail: String(error.message ?? error) }));
+const errors = {};
+for (const era of Object.keys(eras)) {
+  const caller = new Caller(era, process.argv.slice(2));
+  try {
+    await caller.connect();
+    await caller.client.listTools();
+    errors[era] = null;
+  } catch (error) {
+    errors[era] = String(error);
+  }
 }
-await client.close();
+// Open streams would keep the process alive.
+process.stdout.write(JSON.stringify(errors), () => process.exit(0));

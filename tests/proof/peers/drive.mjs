@@ -2,8 +2,7 @@
 // Usage: node drive.mjs '[{"scenario": NAME, "target": [URL] or [COMMAND, ARGUMENT...]}, ...]'
 
 import assert from 'node:assert/strict';
-import { Caller } from './caller.mjs';
-import { eras } from './eras.mjs';
+import { Caller, eras } from './caller.mjs';
 import * as scenarios from './scenarios.mjs';
 
 /** What holds for every server, whichever recipe it has. */

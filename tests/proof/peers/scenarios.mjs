@@ -1,4 +1,4 @@
-// What a server recipe promises. Each scenario gets a connected caller, once for each era.
+// What a server recipe promises, where `verify` cannot see it. Each scenario gets a connected caller, once for each era.
 
 import assert from 'node:assert/strict';
 
@@ -37,12 +37,6 @@ export async function allowsTheClientsHeaders(caller) {
   assert.deepEqual(needed.filter((name) => !allowed.includes(name)), []);
 }
 
-export async function comparesHeaders(caller) {
-  if (caller.era === 'legacy') return;
-  const { status } = await caller.repeatFirstRequest({ headers: { 'mcp-method': 'tools/list' } });
-  assert.equal(status, 400);
-}
-
 export async function asksBeforeOrdering(caller) {
   assert.equal(await caller.call('checkout'), 'Not ordered.');
   caller.answer = { action: 'accept', content: { confirm: true } };
@@ -59,16 +53,7 @@ export async function refusesAMissingResource(caller) {
   await assert.rejects(caller.client.readResource({ uri: 'stock://none' }), { code: -32602 });
 }
 
-export async function refusesAMissingOrder(caller) {
-  await assert.rejects(caller.call('last_order'), { code: -32602 });
-}
-
-export async function exportsInline(caller) {
-  assert.equal(await caller.call('export', { pages: 2 }), 'Exported.');
-}
-
 export async function exportsAsATask(caller) {
-  await exportsInline(caller);
   if (caller.era === 'legacy') return;
   const { TasksClientExtension } = await import('@modelcontextprotocol/client/ext/tasks');
   const tasks = new TasksClientExtension();
@@ -77,26 +62,9 @@ export async function exportsAsATask(caller) {
   assert.match(JSON.stringify(await tasks.waitFor(task.taskId)), /Exported\./);
 }
 
-export async function namesTheClient(caller) {
-  assert.equal(await caller.call('whoami'), 'proof');
-}
-
 /** Eve's token is valid, so it is the recipe that refuses her. */
 export async function turnsAwayTheBanned(caller) {
   await assert.rejects(async () => (await caller.as('eve').connect()).call('greet'));
-}
-
-export async function orders(caller) {
-  assert.match(await caller.call('checkout'), /^Order \d+$/);
-}
-
-/** For a recipe that is the body of the tool `greet`. */
-export async function greets(caller) {
-  assert.match(await caller.call('greet'), /Hello|gift/);
-}
-
-export async function writesANote(caller) {
-  assert.match(await caller.call('gift_note'), /note/);
 }
 
 export async function readsTheLogLevel(caller) {
@@ -114,11 +82,6 @@ export async function keepsNotes(caller) {
   await caller.call('add_note', { text: `from ${caller.era}` });
   const later = await caller.as('alice').connect();
   assert.match(await later.call('list_notes'), new RegExp(`from ${caller.era}`));
-}
-
-export async function limitsFolders(caller) {
-  assert.equal(await caller.call('files', { folder: '/app' }), 'Files of /app');
-  await assert.rejects(caller.call('files', { folder: '/other' }));
 }
 
 export async function tellsUsersApart(caller) {
@@ -158,7 +121,6 @@ export async function mintsRandomHandles(caller) {
 }
 
 export async function holdsNoStream(caller) {
-  await greets(caller);
   assert.ok(!caller.client.getServerCapabilities().tools.listChanged);
   if (caller.era === 'modern') await assert.rejects(caller.client.listen({ toolsListChanged: true }));
 }
