@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Installs the pinned SDKs and runs the proofs: the audit's eras, and the suggested code, compiled and run.
+"""Installs the pinned SDKs and runs the proofs: the audit's eras, `verify`, and the suggested code.
 
 Exits with 1 if a proof fails, and with 2 if one could not be made.
 """
@@ -8,6 +8,7 @@ import argparse
 import sys
 
 import examples
+import ports
 import recipes
 import verdicts
 
@@ -17,8 +18,12 @@ def main() -> int:
     parser.add_argument("--bin", required=True, metavar="PROGRAM", help="the mcp-migration-audit to test")
     arguments = parser.parse_args()
 
-    print("Eras, against real clients:", flush=True)
+    print("Eras, against `verify` and real clients:", flush=True)
     status = verdicts.main(["--bin", arguments.bin])
+    if status == 2:
+        return status
+    print("\n`verify`, on ports and planted faults:", flush=True)
+    status = max(status, ports.main(["--bin", arguments.bin]))
     if status == 2:
         return status
     print("\nSuggestions, against the real SDKs:", flush=True)
