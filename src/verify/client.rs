@@ -1,18 +1,18 @@
 //! Sends one request at a time, and waits for its reply within the timeout and the limits.
 
 use std::io;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
+use super::control::Control;
 use super::exchange::{Exchange, Loss, Reply};
 use super::inbox::{Inbox, Step};
 use super::limits::LOST_REPLIES;
 use super::request::{Awaits, METHOD_NOT_FOUND, Request, SESSION_HEADER};
 use super::results::{Results, problem};
-use super::transport::{Connection, Endpoint, Http, Program, Stdio};
+use super::server::Server;
+use super::transport::{Connection, Http, Stdio};
 use crate::model::{CheckStatus, Transport};
 
 /// How often a wait looks for Ctrl-C.
@@ -21,48 +21,6 @@ const TICK: Duration = Duration::from_millis(20);
 const AFTER_STRAY: Duration = Duration::from_secs(1);
 /// How long a process may take to exit once its input is closed.
 const EXIT_PATIENCE: Duration = Duration::from_secs(3);
-
-pub enum Server {
-    Stdio(Program),
-    Http(Box<Endpoint>),
-}
-
-impl Server {
-    pub fn transport(&self) -> Transport {
-        match self {
-            Self::Stdio(_) => Transport::Stdio,
-            Self::Http(_) => Transport::Http,
-        }
-    }
-
-    pub fn endpoint(&self) -> Option<&Endpoint> {
-        match self {
-            Self::Stdio(_) => None,
-            Self::Http(endpoint) => Some(endpoint),
-        }
-    }
-
-    pub fn has_credentials(&self) -> bool {
-        self.endpoint().is_some_and(Endpoint::has_credentials)
-    }
-}
-
-/// What another thread sees of a run, and how it ends one.
-#[derive(Default)]
-pub struct Control {
-    interrupted: AtomicBool,
-    activity: Mutex<String>,
-}
-
-impl Control {
-    pub fn interrupt(&self) {
-        self.interrupted.store(true, Ordering::Relaxed);
-    }
-
-    pub fn activity(&self) -> String {
-        self.activity.lock().unwrap_or_else(PoisonError::into_inner).clone()
-    }
-}
 
 /// Why no further request is sent.
 pub enum Stop {
@@ -136,7 +94,7 @@ impl<'a> Client<'a> {
             self.last_id += 1;
             request.body["id"] = self.last_id.into();
         }
-        *self.control.activity.lock().unwrap_or_else(PoisonError::into_inner) = request.method().to_owned();
+        self.control.set_activity(request.method());
         let mut connection = match self.connection.take() {
             Some(connection) => connection,
             None => self.connect()?,
@@ -224,7 +182,7 @@ impl<'a> Client<'a> {
         let mut inbox = Inbox::new(&request, &mut self.unanswered);
         let (mut deadline, mut stray) = (Instant::now() + timeout, None);
         let reply = loop {
-            if self.control.interrupted.load(Ordering::Relaxed) {
+            if self.control.is_interrupted() {
                 return Err(Stop::Interrupted);
             }
             if Instant::now() >= deadline {

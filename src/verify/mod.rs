@@ -7,6 +7,7 @@ mod access;
 pub mod calls;
 mod client;
 mod compare;
+mod control;
 mod exchange;
 mod inbox;
 mod legacy;
@@ -20,6 +21,7 @@ mod request;
 mod results;
 mod run;
 mod secrets;
+mod server;
 mod spec;
 mod transport;
 
@@ -31,7 +33,8 @@ use run::Run;
 use secrets::Secrets;
 use spec::SPEC;
 
-pub use client::{Control, Server};
+pub use control::Control;
+pub use server::Server;
 pub use transport::{Endpoint, Program};
 
 pub struct Options {

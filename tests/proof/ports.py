@@ -121,15 +121,11 @@ def main(argv: list[str] | None = None) -> int:
     parser.add_argument("--language", choices=projects.BUILDERS, help="run only this language")
     arguments = parser.parse_args(argv)
 
-    servers.stop_on_signals()
-    try:
+    def prove() -> Iterator[bool]:
         ports = [port for port in read_ports() if arguments.language in (None, projects.LANGUAGES[port.sdk])]
-        results = list(check(sdks.audit_program(arguments.bin), ports))
-    except (sdks.SetupError, OSError, tomllib.TOMLDecodeError) as error:
-        print(f"error: {error}", file=sys.stderr)
-        return 2
-    print(f"{results.count(True)} passed, {results.count(False)} failed")
-    return 0 if all(results) else 1
+        return check(sdks.audit_program(arguments.bin), ports)
+
+    return verifying.conclude(prove)
 
 
 if __name__ == "__main__":

@@ -213,9 +213,9 @@ def main(argv: list[str] | None = None) -> int:
     parser.add_argument("--language", choices=projects.BUILDERS, help="run only this language")
     arguments = parser.parse_args(argv)
 
-    servers.stop_on_signals()
     paths = [examples.SUGGESTIONS / f"{rule}.toml" for rule in arguments.rules]
-    try:
+
+    def prove() -> Iterator[bool]:
         plan = tomllib.loads(PLAN.read_text(encoding="utf-8"))
         recipes = [
             recipe
@@ -225,12 +225,9 @@ def main(argv: list[str] | None = None) -> int:
         ]
         if not recipes:
             raise sdks.SetupError(f"no recipes to run in {examples.SUGGESTIONS}")
-        results = list(check(sdks.audit_program(arguments.bin), recipes))
-    except (sdks.SetupError, OSError, tomllib.TOMLDecodeError) as error:
-        print(f"error: {error}", file=sys.stderr)
-        return 2
-    print(f"{results.count(True)} passed, {results.count(False)} failed")
-    return 0 if all(results) else 1
+        return check(sdks.audit_program(arguments.bin), recipes)
+
+    return verifying.conclude(prove)
 
 
 if __name__ == "__main__":

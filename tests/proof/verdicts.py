@@ -59,15 +59,8 @@ def main(argv: list[str] | None = None) -> int:
     parser.add_argument("--language", choices=servers.BUILDERS, help="check only this language")
     arguments = parser.parse_args(argv)
 
-    servers.stop_on_signals()
     languages = [arguments.language] if arguments.language else list(servers.BUILDERS)
-    try:
-        results = list(check(sdks.audit_program(arguments.bin), languages))
-    except sdks.SetupError as error:
-        print(f"error: {error}", file=sys.stderr)
-        return 2
-    print(f"{results.count(True)} passed, {results.count(False)} failed")
-    return 0 if all(results) else 1
+    return verifying.conclude(lambda: check(sdks.audit_program(arguments.bin), languages))
 
 
 if __name__ == "__main__":

@@ -1,8 +1,10 @@
 """Runs `verify`, and holds its report against what is expected."""
 
 import json
+import sys
 import textwrap
-from collections.abc import Iterator, Mapping
+import tomllib
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -59,3 +61,15 @@ def announce(label: str, faults: list[str]) -> bool:
     for fault in faults:
         print(textwrap.indent(fault, "    "), flush=True)
     return not faults
+
+
+def conclude(prove: Callable[[], Iterable[bool]]) -> int:
+    """Runs a proof and prints its totals. The exit status is 1 if a case failed, and 2 if it could not be made."""
+    servers.stop_on_signals()
+    try:
+        results = list(prove())
+    except (sdks.SetupError, OSError, tomllib.TOMLDecodeError) as error:
+        print(f"error: {error}", file=sys.stderr)
+        return 2
+    print(f"{results.count(True)} passed, {results.count(False)} failed")
+    return 0 if all(results) else 1
