@@ -2,7 +2,7 @@
 
 use super::verdict::{Verdict, transport_fact};
 use crate::catalog::{Catalog, Fact, ItemSpec, ManualWhile};
-use crate::model::{Era, Severity, Transport};
+use crate::model::{Era, Severity, Transport, wording};
 use crate::model::{Finding, Item, Related, Status};
 use crate::policy::{Filtered, PackagePolicy};
 
@@ -23,7 +23,7 @@ pub struct Facts<'f> {
 }
 
 fn counted(number: usize, severity: Severity) -> String {
-    format!("{number} {} finding{}", severity.id(), if number == 1 { "" } else { "s" })
+    wording::count(number, &format!("{} finding", severity.id()))
 }
 
 pub fn items(facts: &Facts, catalog: &Catalog) -> Vec<Item> {

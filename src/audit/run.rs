@@ -84,7 +84,7 @@ pub fn run(options: &Options) -> Result<Audit, Error> {
 }
 
 fn audit(options: &Options) -> Result<Audit, Error> {
-    let names = mcp_names();
+    let names = catalog::builtin_table::<McpNames>("gaps/names.toml");
     let mut project = project::discover(&options.walk).map_err(Error::Project)?;
     load::assign_scopes(&mut project, Catalog::builtin(), &names);
     let loading = load::Options { include_tests: options.include_tests, parse_everything: options.parse_everything };
@@ -136,12 +136,6 @@ fn audit(options: &Options) -> Result<Audit, Error> {
     audit.findings.sort_by(|a, b| (a.position(), order[&a.package]).cmp(&(b.position(), order[&b.package])));
     fingerprint::make_unique(&mut audit.findings);
     Ok(audit)
-}
-
-fn mcp_names() -> McpNames {
-    // Only a contributor can see these panics: the file is compiled in, and every test loads it.
-    let (_, text) = catalog::FILES.iter().find(|(path, _)| *path == "gaps/names.toml").expect("the file is in rules/");
-    toml::from_str(text).unwrap_or_else(|fault| panic!("in rules/gaps/names.toml, {fault}"))
 }
 
 /// Puts each gap under `skipped`, `not_audited` or `warnings` as well.

@@ -94,6 +94,11 @@ fn find(files: &[File], path: &str) -> Result<File, String> {
     files.iter().copied().find(|file| file.0 == path).ok_or_else(|| format!("{path} is missing"))
 }
 
+/// A file of `rules/` that is no part of the catalog. Only a contributor can see the panic: the file is compiled in.
+pub fn builtin_table<T: DeserializeOwned>(path: &str) -> T {
+    find(FILES, path).and_then(parse).unwrap_or_else(|fault| panic!("in rules/, {fault}"))
+}
+
 fn in_folder<'f>(files: &'f [File], folder: &'f str) -> impl Iterator<Item = File> {
     files.iter().copied().filter(move |(path, _)| path.strip_prefix(folder).is_some_and(|name| !name.contains('/')))
 }

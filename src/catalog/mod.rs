@@ -18,7 +18,7 @@ mod validate;
 mod vocabulary;
 pub mod words;
 
-pub use builtin::{Catalog, DeploymentKeyword, FILES};
+pub use builtin::{Catalog, DeploymentKeyword, FILES, builtin_table};
 pub use checklist::{ItemSpec, ManualWhile, VerifiedAnswer, VerifiedWording};
 pub use condition::{Condition, MessageTest, NameScope, Nearby, SdkTest, ValueTest, Via, Within};
 pub use edit::{AcceptCode, AddCall, AddHeaders, EditSpec, SendCode};

@@ -10,7 +10,7 @@ use toml::Spanned;
 use super::error::Error;
 use super::outcome::FailOn;
 use crate::catalog::Catalog;
-use crate::model::Confidence;
+use crate::model::{Confidence, Fault};
 use crate::policy::{Level, Paths, Settings, SignOff, nearest};
 use crate::project::{self, Exclude, FilePath};
 
@@ -66,9 +66,6 @@ struct WrittenSignOff {
     paths: Option<Patterns>,
 }
 
-/// A mistake, and the byte at which it starts.
-struct Fault(usize, String);
-
 /// The nearest configuration in or above a path, up to the root of its repository.
 pub fn find(path: &Path) -> Option<PathBuf> {
     for folder in path.canonicalize().ok()?.ancestors() {
@@ -100,8 +97,8 @@ pub fn read(path: &Path) -> Result<(FilePath, String), Error> {
     Ok((file, text))
 }
 
-/// The error for a mistake at an offset of such a file.
-pub fn mistake(file: &FilePath, text: &str, offset: usize, message: String) -> Error {
+/// The error for a mistake in such a file.
+pub fn mistake(file: &FilePath, text: &str, Fault(offset, message): Fault) -> Error {
     let before = &text[..text.floor_char_boundary(offset)];
     let line = before.matches('\n').count() + 1;
     let column = before.chars().rev().take_while(|&letter| letter != '\n').count() + 1;
@@ -110,8 +107,7 @@ pub fn mistake(file: &FilePath, text: &str, offset: usize, message: String) -> E
 
 pub fn load(path: &Path) -> Result<Config, Error> {
     let (file, text) = read(path)?;
-    parse(&text, file.absolute.parent().unwrap_or(&file.absolute))
-        .map_err(|Fault(offset, message)| mistake(&file, &text, offset, message))
+    parse(&text, file.absolute.parent().unwrap_or(&file.absolute)).map_err(|fault| mistake(&file, &text, fault))
 }
 
 fn parse(text: &str, folder: &Path) -> Result<Config, Fault> {

@@ -12,6 +12,7 @@ use super::selection::Selection;
 use super::stderr::{tell, warn};
 use crate::fix::{self, Cause, Change, Plan};
 use crate::model::Severity;
+use crate::model::wording::count;
 use crate::report::{Look, escape};
 
 pub const EXIT_STATUS: &str = "Exit status:
@@ -78,9 +79,8 @@ fn for_terminal(diff: &str, look: Look) -> String {
 
 /// `open` is the number of findings that ask for any change.
 fn summary(changes: &[Change], open: usize, is_written: bool) -> String {
-    let counted = |number: usize, noun: &str| format!("{number} {noun}{}", if number == 1 { "" } else { "s" });
     let fixed: usize = changes.iter().map(|change| change.fixed).sum();
-    let what = format!("{} in {}", counted(fixed, "finding"), counted(changes.len(), "file"));
+    let what = format!("{} in {}", count(fixed, "finding"), count(changes.len(), "file"));
     let done = match (fixed, is_written) {
         (0, _) => "Nothing to fix.".to_owned(),
         (_, true) => format!("Fixed {what}."),

@@ -127,7 +127,7 @@ impl Verify {
 
 fn read_calls(path: &Path) -> Result<Vec<calls::Call>, Error> {
     let (file, text) = config::read(path)?;
-    calls::parse(&text).map_err(|calls::Fault(offset, message)| config::mistake(&file, &text, offset, message))
+    calls::parse(&text).map_err(|fault| config::mistake(&file, &text, fault))
 }
 
 fn read_earlier(path: &Path) -> Result<Observed, Error> {

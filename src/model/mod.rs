@@ -11,6 +11,7 @@ mod gap;
 mod place;
 mod terms;
 mod verification;
+pub mod wording;
 
 pub use audit::{Audit, Item, PackageReport, SdkUse, Status, StoredState, TARGET};
 pub use coverage::{Coverage, is_gone};
@@ -20,7 +21,7 @@ pub use file::{FilePath, Language, Scope, Skipped};
 pub use finding::{Exposure, Finding, Related, Relation};
 pub use fix::{Basis, Edit, Suggestion};
 pub use gap::{Gap, GapKind};
-pub use place::{Excerpt, Lines, Place};
+pub use place::{Excerpt, Fault, Lines, Place};
 pub use terms::{Confidence, Era, Generation, Role, Severity, StateKind, Transport};
 pub use verification::{
     CallEnding, CallOutcome, Check, CheckStatus, Observation, Observed, Problem, Stranger, Verification,

@@ -8,6 +8,9 @@ use serde::Serialize;
 
 use super::file::FilePath;
 
+/// A mistake in a file that the user wrote for us, and the byte at which it starts.
+pub struct Fault(pub usize, pub String);
+
 /// How many bytes of a long line an excerpt keeps on each side of the place.
 const EXCERPT_MARGIN: usize = 160;
 /// How many bytes are counted for one column at most. Longer lines have their counts looked up.

@@ -9,16 +9,14 @@ use crate::model::{
 };
 use crate::project::{Language, Scope, Skipped};
 
+pub use crate::model::wording::count;
+
 pub const FOLDED: &str = "No findings. Audit one of these alone to see its checklist, with the manual items.";
 pub const ELSEWHERE: &str = "Outside the MCP packages";
 pub const GAP_TITLE: &str = "A gap in the MCP migration audit";
 pub const NO_SDK: &str = "hand-written";
 pub const STATE_LEGEND: &str =
     "Transport state goes away with the sessions. Application data needs another key: the caller, or a handle.";
-
-pub fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
-}
 
 pub fn position(place: &Place) -> String {
     format!("{}:{}:{}", place.path, place.line, place.column)

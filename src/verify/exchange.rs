@@ -115,7 +115,7 @@ impl Exchange {
     pub fn problem(&self, status: CheckStatus, detail: String) -> Problem {
         let mut request = Vec::new();
         if self.transport == Transport::Http {
-            request.push(self.request.envelope().to_string());
+            request.push(self.request.envelope());
         }
         if !self.request.body.is_null() {
             request.push(self.request.body.to_string());

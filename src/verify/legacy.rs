@@ -28,7 +28,7 @@ pub fn open(client: &mut Client, seen: &mut Observation) -> Result<Exchange, Sto
             let detail = "The result of `initialize` lacks `capabilities` or `serverInfo`, so old clients reject it.";
             client.results.add("fallback", handshake.failure(detail.to_owned()));
         }
-        forbidden = lists::read_all(client, &peer, seen, "fallback")?;
+        forbidden = lists::read_all(client, &peer, seen)?;
     }
     peer.leave(client)?;
     Ok(forbidden.unwrap_or(handshake))

@@ -9,8 +9,9 @@ use super::exchange::Exchange;
 use super::limits::{MIB, PAGES, STREAM_BYTES};
 use super::peer::Peer;
 use super::request::METHOD_NOT_FOUND;
-use super::results::{Results, counted};
+use super::results::Results;
 use super::spec::{ListSpec, SPEC};
+use crate::model::wording::count;
 use crate::model::{Era, Observation, Problem};
 
 pub enum Listing {
@@ -18,6 +19,10 @@ pub enum Listing {
     Failed(Problem),
     /// The server wants other credentials.
     Forbidden(Box<Exchange>),
+}
+
+fn check_id(peer: &Peer) -> &'static str {
+    if peer.era == Era::Modern { "lists" } else { "fallback" }
 }
 
 pub fn read(client: &mut Client, peer: &Peer, list: &ListSpec) -> Result<Listing, Stop> {
@@ -50,7 +55,7 @@ pub fn read(client: &mut Client, peer: &Peer, list: &ListSpec) -> Result<Listing
         if let Some((entry, field)) = lacking {
             let detail =
                 format!("The {} `{}` has no `{field}`, so clients reject the list.", list.noun, list.name(entry));
-            client.results.add(if peer.era == Era::Modern { "lists" } else { "fallback" }, page.failure(detail));
+            client.results.add(check_id(peer), page.failure(detail));
         }
         // An empty cursor is a cursor. Old servers that meant "no more" by it have now sent a page again.
         if peer.era == Era::Legacy && result["nextCursor"] == "" && cursors.contains("") {
@@ -71,14 +76,9 @@ pub fn read(client: &mut Client, peer: &Peer, list: &ListSpec) -> Result<Listing
     }
 }
 
-/// Reads every declared list into `seen`, as the check `id`. Returns the exchange that was forbidden, if one was.
-pub fn read_all(
-    client: &mut Client,
-    peer: &Peer,
-    seen: &mut Observation,
-    id: &'static str,
-) -> Result<Option<Exchange>, Stop> {
-    let mut counts = Vec::new();
+/// Reads every declared list into `seen`. Returns the exchange that was forbidden, if one was.
+pub fn read_all(client: &mut Client, peer: &Peer, seen: &mut Observation) -> Result<Option<Exchange>, Stop> {
+    let (id, mut counts) = (check_id(peer), Vec::new());
     for list in &SPEC.lists {
         // A lost reply has taken a legacy session with it.
         if !client.is_connected() && peer.era == Era::Legacy {
@@ -88,7 +88,7 @@ pub fn read_all(
         match if is_declared { read(client, peer, list)? } else { Listing::Read(Vec::new()) } {
             Listing::Read(entries) => {
                 if !entries.is_empty() {
-                    counts.push(counted(entries.len(), &list.noun));
+                    counts.push(count(entries.len(), &list.noun));
                 }
                 seen.lists.insert(list.field.clone(), entries);
             }

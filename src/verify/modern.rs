@@ -1,5 +1,7 @@
 //! Meets a server as a 2026-07-28 client: discovery, the lists, a subscription and the probes.
 
+use std::collections::BTreeSet;
+
 use serde_json::{Value, json};
 
 use super::client::{Client, Stop};
@@ -29,7 +31,7 @@ pub fn open(client: &mut Client, seen: &mut Observation) -> Result<Exchange, Sto
         client.results.add("discovery", discovery.note(detail.to_owned()));
     }
     lists::check_cacheable(&mut client.results, &discovery, result);
-    Ok(lists::read_all(client, &peer, seen, "lists")?.unwrap_or(discovery))
+    Ok(lists::read_all(client, &peer, seen)?.unwrap_or(discovery))
 }
 
 fn flaw(result: &Value) -> Option<&'static str> {
@@ -60,12 +62,13 @@ pub fn examine(client: &mut Client, seen: &Observation) -> Result<(), Stop> {
 
 fn listen(client: &mut Client, capabilities: &Value) -> Result<(), Stop> {
     let promises = |capability: &Value| capability["listChanged"] == true || capability["subscribe"] == true;
-    if !SPEC.lists.iter().any(|list| promises(&capabilities[&list.capability])) {
+    let changing: Vec<_> = SPEC.lists.iter().filter(|list| promises(&capabilities[&list.capability])).collect();
+    if changing.is_empty() {
         client.results.skip("listen", "The server declares neither `listChanged` nor `subscribe`.");
         return Ok(());
     }
     let mut wanted = json!({});
-    for list in SPEC.lists.iter().filter(|list| promises(&capabilities[&list.capability])) {
+    for list in changing {
         wanted[format!("{}ListChanged", list.capability)] = json!(true);
     }
     let request = Request::modern("subscriptions/listen", json!({ "notifications": wanted }));
@@ -98,7 +101,7 @@ fn list_again(client: &mut Client, seen: &Observation) -> Result<(), Stop> {
         }
         Listing::Read(second) => {
             let (first, second) = (names(first), names(&second));
-            let sets = [&first, &second].map(|names| names.iter().collect::<std::collections::BTreeSet<_>>());
+            let sets = [&first, &second].map(|names| names.iter().collect::<BTreeSet<_>>());
             let odd: Vec<_> = sets[0].symmetric_difference(&sets[1]).map(|name| format!("`{name}`")).collect();
             let (status, detail) = match odd.is_empty() {
                 true if first == second => {

@@ -1,7 +1,5 @@
 //! The messages that are sent, written by hand: an SDK would hide the faults that are looked for.
 
-use std::fmt;
-
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use serde_json::{Value, json};
@@ -101,7 +99,7 @@ impl Request {
     }
 
     /// The HTTP side, as a report shows it: `POST (Mcp-Method: tools/list)`. The user's headers are not among these.
-    pub fn envelope(&self) -> impl fmt::Display {
+    pub fn envelope(&self) -> String {
         let mut parts: Vec<_> = self.headers.iter().map(|(name, value)| format!("{name}: {value}")).collect();
         match self.credentials {
             Credentials::Given => {}

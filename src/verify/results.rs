@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::secrets::Secrets;
 use super::spec::{CheckSpec, SPEC};
+use crate::model::wording::excerpt;
 use crate::model::{Check, CheckStatus, Era, Problem, Transport};
 
 const MAX_PROBLEMS: usize = 50;
@@ -25,11 +26,6 @@ pub struct Results(BTreeMap<&'static str, Entry>);
 /// A problem that belongs to no single request.
 pub fn problem(status: CheckStatus, detail: String) -> Problem {
     Problem { status, detail, request: None, reply: None, stderr: None }
-}
-
-/// `1 tool`, `2 tools`.
-pub fn counted(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
 impl Results {
@@ -85,7 +81,7 @@ impl Results {
         secrets: &Secrets,
     ) -> Vec<Check> {
         // Credentials go first, since a cut could leave half of one.
-        let shown = |text: &mut String| *text = clip(secrets.redact(text));
+        let shown = |text: &mut String| *text = excerpt(&secrets.redact(text), 0, MAX_CHARACTERS);
         let check = |spec: &CheckSpec| {
             let Entry { passed, skipped, mut problems, .. } = self.0.remove(spec.id.as_str()).unwrap_or_default();
             problems.sort_by_key(|problem| problem.status);
@@ -123,11 +119,4 @@ impl Results {
         };
         SPEC.checks_on(transport).map(check).collect()
     }
-}
-
-fn clip(mut text: String) -> String {
-    if let Some((end, _)) = text.char_indices().nth(MAX_CHARACTERS) {
-        text.replace_range(end.., "…");
-    }
-    text
 }

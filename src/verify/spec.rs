@@ -6,13 +6,10 @@ use std::sync::LazyLock;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use crate::catalog::FILES;
+use crate::catalog::builtin_table;
 use crate::model::Transport;
 
-pub static SPEC: LazyLock<Spec> = LazyLock::new(|| {
-    let (path, text) = FILES.iter().find(|(path, _)| *path == "verify/checks.toml").expect("the file is in rules/");
-    toml::from_str(text).unwrap_or_else(|fault| panic!("in rules/, {path}: {fault}"))
-});
+pub static SPEC: LazyLock<Spec> = LazyLock::new(|| builtin_table("verify/checks.toml"));
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]

@@ -8,9 +8,7 @@ use toml::Spanned;
 
 use super::answers::Answers;
 use super::template::{Saved, fill, fill_text};
-
-/// A mistake, with its offset in the text.
-pub struct Fault(pub usize, pub String);
+use crate::model::Fault;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -37,6 +35,13 @@ pub struct Call {
     pub ignore: Vec<String>,
     #[serde(default)]
     pub answers: Answers,
+}
+
+impl Call {
+    /// How a sentence about the call at that index opens.
+    pub fn subject(&self, index: usize) -> String {
+        format!("Call {}, `{}`,", index + 1, self.tool)
+    }
 }
 
 #[derive(Debug, Default, Deserialize)]

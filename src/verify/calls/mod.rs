@@ -6,6 +6,6 @@ mod run;
 mod starter;
 mod template;
 
-pub use file::{Call, Fault, parse};
+pub use file::{Call, parse};
 pub use run::make;
 pub use starter::starter;

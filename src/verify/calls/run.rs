@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 use super::answers::{Answerer, Answers};
 use super::file::Call;
 use super::template::{Saved, fill, fill_text};
+use crate::model::wording::count;
 use crate::model::{CallEnding, CallOutcome, CheckStatus, Era, Observation, Problem, Transport};
 use crate::verify::client::{Client, Stop};
 use crate::verify::exchange::Exchange;
@@ -12,7 +13,7 @@ use crate::verify::limits::QUESTIONS;
 use crate::verify::peer::{Peer, legacy_version};
 use crate::verify::pointer::{self, as_text};
 use crate::verify::request::{CAPABILITIES_KEY, Request, header_value};
-use crate::verify::results::{counted, problem};
+use crate::verify::results::problem;
 use crate::verify::spec::SPEC;
 
 /// Adds the outcomes to `seen`. They are those of the first calls: a lost reply or a value that is not saved ends them.
@@ -31,8 +32,8 @@ pub fn make(client: &mut Client, era: Era, calls: &[Call], seen: &mut Observatio
         }
     }
     let mut saved = Saved::new();
-    for (number, call) in (1..).zip(calls) {
-        let name = format!("Call {number}, `{}`,", call.tool);
+    for (index, call) in calls.iter().enumerate() {
+        let name = call.subject(index);
         let arguments = match fill(&json!(call.arguments), &saved) {
             Ok(arguments) => arguments,
             Err(missing) => {
@@ -59,7 +60,7 @@ pub fn make(client: &mut Client, era: Era, calls: &[Call], seen: &mut Observatio
             break;
         }
     }
-    client.results.pass(id, format!("{} ended as expected.", counted(calls.len(), "call")));
+    client.results.pass(id, format!("{} ended as expected.", count(calls.len(), "call")));
     peer.leave(client)
 }
 

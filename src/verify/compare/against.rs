@@ -1,5 +1,7 @@
 //! Compares a run with an earlier report. Each era is held against the same one, or against the only one there was.
 
+use std::collections::BTreeSet;
+
 use super::difference::{between, describe};
 use super::offers::{self, Change};
 use super::outcomes::{self, Comparison, Side};
@@ -35,10 +37,11 @@ pub fn against(earlier: &Observed, observed: &Observed, calls: &[Call], results:
 
 /// Names the era only where a remark does not hold for all.
 fn report(id: &'static str, by_era: &[(Era, Remarks)], results: &mut Results) {
+    let sets: Vec<BTreeSet<_>> = by_era.iter().map(|(_, remarks)| remarks.iter().collect()).collect();
     for (era, remarks) in by_era {
         for remark @ (status, detail) in remarks {
             let lead = match era {
-                _ if by_era.iter().all(|(_, others)| others.contains(remark)) => "",
+                _ if sets.iter().all(|set| set.contains(remark)) => "",
                 Era::Modern => "For 2026-07-28 clients: ",
                 _ => "For old clients: ",
             };
@@ -81,7 +84,7 @@ fn called(calls: &[Call], before: &Observation, now: &Observation, other: &Obser
     let mut remarks = Remarks::new();
     let mut unmatched: Vec<_> = before.calls.iter().collect();
     for (index, (call, is)) in calls.iter().zip(&now.calls).enumerate() {
-        let name = format!("Call {}, `{}`,", index + 1, call.tool);
+        let name = call.subject(index);
         let Some(position) = unmatched.iter().position(|was| was.tool == is.tool && was.arguments == is.arguments)
         else {
             remarks.push((Note, format!("{name} was not compared: the earlier report lacks it.")));
@@ -130,6 +133,9 @@ fn one_call(call: &Call, earlier: Side, present: Side, third: Option<&CallOutcom
 }
 
 fn is_argument_error(outcome: &CallOutcome) -> bool {
+    if !outcome.ending.is_error() {
+        return false;
+    }
     let text = outcome.value.to_string();
-    outcome.ending.is_error() && SPEC.sdk_changes.argument_errors.iter().any(|words| text.contains(words))
+    SPEC.sdk_changes.argument_errors.iter().any(|words| text.contains(words))
 }

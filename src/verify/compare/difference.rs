@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
+use crate::model::wording::excerpt;
 use crate::verify::pointer::{child, embedded};
 
 /// How many differences a sentence names.
@@ -65,17 +66,12 @@ pub fn describe(differences: &[Difference]) -> String {
         let (before, after) = (text(&it.before), text(&it.after));
         let alike = before.chars().zip(after.chars()).take_while(|(one, other)| one == other).count();
         let start = alike.saturating_sub(EXCERPT_CHARACTERS / 2);
-        format!("{place}from {} to {}", excerpt(&before, start), excerpt(&after, start))
+        let [before, after] = [before, after].map(|text| excerpt(&text, start, EXCERPT_CHARACTERS));
+        format!("{place}from {before} to {after}")
     };
     let mut phrases: Vec<_> = differences.iter().take(MAX_NAMED).map(phrase).collect();
     if differences.len() > MAX_NAMED {
         phrases.push(format!("and {} more", differences.len() - MAX_NAMED));
     }
     phrases.join("; ")
-}
-
-fn excerpt(text: &str, start: usize) -> String {
-    let mut rest = text.chars().skip(start);
-    let kept: String = rest.by_ref().take(EXCERPT_CHARACTERS).collect();
-    format!("{}{kept}{}", if start > 0 { "…" } else { "" }, if rest.next().is_some() { "…" } else { "" })
 }

@@ -29,7 +29,7 @@ pub fn eras(observed: &Observed, calls: &[Call], results: &mut Results) {
         results.add("era-lists", problem(status, detail));
     }
     for (index, (call, (old, new))) in calls.iter().zip(legacy.calls.iter().zip(&modern.calls)).enumerate() {
-        let name = format!("Call {}, `{}`,", index + 1, call.tool);
+        let name = call.subject(index);
         if [old.ending, new.ending].contains(&CallEnding::Declined) && old.asked == new.asked {
             continue;
         }
