@@ -3,8 +3,9 @@
 use std::env;
 use std::path::MAIN_SEPARATOR;
 
+use similar::algorithms::{Capture, Compact, Replace, myers};
 use similar::udiff::UnifiedHunkHeader;
-use similar::{ChangeTag, TextDiff};
+use similar::{ChangeTag, DiffOp, group_diff_ops};
 
 use super::Change;
 
@@ -17,10 +18,9 @@ impl Change {
         let mut patch = format!("--- {}\n+++ {}\n", quoted("a/", &name), quoted("b/", &name));
         // Split here, since to `similar` a lone carriage return ends a line and to Git it does not.
         let [old, new] = [&self.old, &self.new].map(|text| text.split_inclusive('\n').collect::<Vec<_>>());
-        let diff = TextDiff::from_slices(&old, &new);
-        for hunk in diff.grouped_ops(CONTEXT_LINES) {
+        for hunk in group_diff_ops(operations(&old, &new), CONTEXT_LINES) {
             patch += &format!("{}\n", UnifiedHunkHeader::new(&hunk));
-            for line in hunk.iter().flat_map(|operation| diff.iter_changes(operation)) {
+            for line in hunk.iter().flat_map(|operation| operation.iter_changes(&old, &new)) {
                 let sign = match line.tag() {
                     ChangeTag::Equal => " ",
                     ChangeTag::Delete => "-",
@@ -42,6 +42,13 @@ impl Change {
         let with_slash = |&byte: &u8| if char::from(byte) == MAIN_SEPARATOR { b'/' } else { byte };
         relative.as_os_str().as_encoded_bytes().iter().map(with_slash).collect()
     }
+}
+
+/// `TextDiff` would do, but it compiles each of its algorithms for several types: a tenth of the whole program.
+fn operations(old: &[&str], new: &[&str]) -> Vec<DiffOp> {
+    let mut hook = Compact::new(Replace::new(Capture::new()), old, new);
+    let Ok(()) = myers::diff(&mut hook, old, 0..old.len(), new, 0..new.len());
+    hook.into_inner().into_inner().into_ops()
 }
 
 /// A name as Git writes it: in quotes, with octal escapes, unless it is plain.
