@@ -28,9 +28,10 @@ fn counted(number: usize, severity: Severity) -> String {
 
 pub fn items(facts: &Facts, catalog: &Catalog) -> Vec<Item> {
     let item = |spec: &ItemSpec| {
-        let judged = judge(spec, facts, catalog);
+        let gap = (facts.gap)(spec);
+        let judged = judge(spec, gap.as_deref(), facts, catalog);
         let had_answer = matches!(judged.0, Status::Clear | Status::NotApplicable);
-        let is_unread = (facts.gap)(spec).is_some_and(|gap| judged.1.starts_with(&gap));
+        let is_unread = gap.is_some_and(|gap| judged.1.starts_with(&gap));
         let (status, reason) = qualify(judged, spec, facts, catalog);
         let evidence = (facts.evidence)(spec);
         let is_unchecked = status == Status::Manual && evidence.is_empty() && (had_answer || is_unread);
@@ -61,7 +62,7 @@ fn qualify((status, reason): (Status, String), spec: &ItemSpec, facts: &Facts, c
     }
 }
 
-fn judge(spec: &ItemSpec, facts: &Facts, catalog: &Catalog) -> (Status, String) {
+fn judge(spec: &ItemSpec, gap: Option<&str>, facts: &Facts, catalog: &Catalog) -> (Status, String) {
     let count = |severity| {
         let is_listed =
             |finding: &&Finding| finding.item == spec.id || spec.lists_compat && severity == Severity::Compat;
@@ -86,8 +87,8 @@ fn judge(spec: &ItemSpec, facts: &Facts, catalog: &Catalog) -> (Status, String) 
         return manual(&format!("{tally}."));
     }
     let Some(clear) = &spec.clear else { return manual("") };
-    if let Some(gap) = (facts.gap)(spec) {
-        return manual(&gap);
+    if let Some(gap) = gap {
+        return manual(gap);
     }
     let is_unreplaced = |finding: &Finding| finding.item == spec.id && finding.is_unreplaced;
     if facts.filtered.standing.iter().any(is_unreplaced) {

@@ -55,7 +55,8 @@ fn old_runtime(analysis: &Analysis, writer: &Writer, sdk: &UsedSdk) -> Option<Fi
     let Obstacle { place, reason, .. } = target_version::old_runtime(analysis, sdk)?;
     let case = analysis.context.catalog.case_for(FactKind::Manifest.of("old-runtime"))?;
     let plain = writer.plain(case, Some(sdk.id), place?, "runtime".to_owned());
-    let suggestion = Suggestion { summary: "Raise the declared runtime.".to_owned(), ..Suggestion::default() };
+    let suggestion =
+        Suggestion { summary: analysis.context.catalog.plan.raise_runtime.clone(), ..Suggestion::default() };
     Some(Finding {
         message: plain.message.replace("{name}", sdk.name()).replace("{reason}", &reason),
         suggestion,

@@ -20,7 +20,7 @@ use crate::catalog::{FactKind, ItemSpec};
 use crate::facts;
 use crate::load::{Loaded, Member, Sign, Source};
 use crate::model::{Audit, Coverage, Finding, Gap, GapKind, PackageReport, Related, Relation};
-use crate::model::{Era, Lines, Severity, Transport};
+use crate::model::{Era, FirstStepKind, Lines, Severity, Transport};
 use crate::policy::{Filtered, Level, PackagePolicy, Suppressions, filter};
 use crate::project::{self, FilePath, Package, Scope, Skipped};
 
@@ -260,14 +260,15 @@ fn report<'a>(
     transports.extend(analysis.has(FactKind::Finds.of("sse-transport")).then_some(Transport::Sse));
     let transports = Vec::from_iter(transports);
     let (plan, first_step) = plan::of(analysis, &filtered.standing, &transports);
-    let mut first_step = first_step.unwrap_or_else(|| match verdict.any_era(&[Era::Unknown]) {
-        true => catalog.verdict.unknown_era.clone(),
-        false => step_after_era(filtered.standing.iter(), catalog),
-    });
-    if first_step == catalog.verdict.nothing_to_do
+    let mut first_step = match first_step {
+        Some(text) => FirstStepKind::Work.with_text(text),
+        None if verdict.any_era(&[Era::Unknown]) => FirstStepKind::SettleEra.with_text(&catalog.verdict.unknown_era),
+        None => step_after_era(filtered.standing.iter(), catalog),
+    };
+    if first_step.kind == FirstStepKind::Nothing
         && let Some(account) = filtered.account(|finding| finding.severity <= Severity::Deprecated)
     {
-        first_step = format!("Review what was set aside: {account}");
+        first_step = FirstStepKind::Work.with_text(format!("Review what was set aside: {account}"));
     }
     let handed = sdks.handed.iter().filter(|sdk| verdict.roles.values().any(|role| role.packages.contains(&sdk.id)));
     PackageReport {

@@ -7,8 +7,8 @@ use super::usage::Usage;
 use crate::catalog::{Catalog, Fact, FactKind, PackageId};
 use crate::facts::{Hit, Store, Versions};
 use crate::load::Member;
-use crate::model::Finding;
 use crate::model::{Confidence, Era, Generation, Role, Severity, Transport};
+use crate::model::{Finding, FirstStep, FirstStepKind};
 
 #[derive(Debug)]
 pub struct RoleVerdict {
@@ -139,14 +139,17 @@ impl Verdict {
 }
 
 /// What to do first in a package whose eras are known and that has no breaking finding.
-pub fn step_after_era<'f>(findings: impl Iterator<Item = &'f Finding>, catalog: &Catalog) -> String {
+pub fn step_after_era<'f>(findings: impl Iterator<Item = &'f Finding>, catalog: &Catalog) -> FirstStep {
     let open = findings.filter(|finding| finding.is_unreplaced || finding.severity == Severity::Deprecated);
     let wording = &catalog.verdict;
     let Some(first) = open.min_by_key(|finding| (!finding.is_unreplaced, &finding.item)) else {
-        return wording.nothing_to_do.clone();
+        return FirstStepKind::Nothing.with_text(&wording.nothing_to_do);
     };
-    let text = if first.is_unreplaced { &wording.only_unreplaced } else { &wording.only_deprecated };
-    text.replace("{item}", &first.item).replace("{rule}", &first.rule)
+    let (kind, text) = match first.is_unreplaced {
+        true => (FirstStepKind::Work, &wording.only_unreplaced),
+        false => (FirstStepKind::Deprecated, &wording.only_deprecated),
+    };
+    kind.with_text(text.replace("{item}", &first.item).replace("{rule}", &first.rule))
 }
 
 fn era_of(role: Role, packages: &[PackageId], entries: &[(&Hit, Era)], sdks: &Sdks) -> Era {

@@ -4,8 +4,8 @@ use super::plan::verify_tasks;
 use super::verdict::step_after_era;
 use crate::catalog::{Catalog, VerifiedAnswer};
 use crate::model::{
-    Audit, CheckStatus, Era, Finding, Item, PackageReport, Phase, Role, Severity, Status, Transport, Verification,
-    VerifiedRun,
+    Audit, CheckStatus, Era, Finding, FirstStepKind, Item, PackageReport, Phase, Role, Severity, Status, Transport,
+    Verification, VerifiedRun,
 };
 
 /// `package` is a name, a path or an id. Without one, the audit must have exactly one server.
@@ -85,11 +85,11 @@ fn update(item: &mut Item, status: Status, said: String, is_open: bool) {
 }
 
 fn update_first_step(package: &mut PackageReport, findings: &[&Finding], run: &Verification, catalog: &Catalog) {
-    let was_unknown = package.first_step == catalog.verdict.unknown_era;
+    let was_unknown = package.first_step.kind == FirstStepKind::SettleEra;
     if was_unknown && package.eras.values().all(|&era| era != Era::Unknown) {
         package.first_step = step_after_era(findings.iter().copied(), catalog);
     }
     if !run.has_passed() && findings.iter().all(|finding| finding.severity != Severity::Breaking) {
-        package.first_step.clone_from(&catalog.verified.first_step);
+        package.first_step = FirstStepKind::Work.with_text(&catalog.verified.first_step);
     }
 }

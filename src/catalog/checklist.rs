@@ -124,14 +124,6 @@ pub enum ManualWhile {
     NotModern,
 }
 
-impl VerdictWording {
-    /// Whether a package's first step asks for nothing that must come before `verify`.
-    pub fn can_wait(&self, first_step: &str) -> bool {
-        let opening = self.only_deprecated.split('{').next().unwrap_or_default();
-        first_step == self.nothing_to_do || first_step.starts_with(opening)
-    }
-}
-
 impl ItemSpec {
     pub fn step(&self) -> u8 {
         self.id.split('.').next().and_then(|step| step.parse().ok()).unwrap_or(0)

@@ -23,6 +23,7 @@ pub struct PlanWording {
     pub refused: String,
     pub by_hand: String,
     pub blocked: String,
+    pub raise_runtime: String,
     pub live: String,
     pub live_later: String,
     pub entry_after_codemod: String,

@@ -11,7 +11,7 @@ use super::explanation::Explanation;
 use super::file::{Language, Skipped};
 use super::finding::{Finding, Related};
 use super::gap::Gap;
-use super::plan::{Plan, VerifiedRun};
+use super::plan::{FirstStep, Plan, VerifiedRun};
 use super::port::Port;
 use super::terms::{Era, Role, StateKind, Transport};
 
@@ -79,8 +79,7 @@ pub struct PackageReport {
     pub transports: Vec<Transport>,
     /// Empty for hand-written JSON-RPC.
     pub sdks: Vec<SdkUse>,
-    /// The one thing to do first, in a sentence or two.
-    pub first_step: String,
+    pub first_step: FirstStep,
     /// What else the verdict says: what would decide an unknown era, what a codemod does and leaves undone.
     pub notes: Vec<String>,
     pub state: Vec<StoredState>,
@@ -93,6 +92,12 @@ pub struct PackageReport {
     pub plan: Plan,
     #[serde(skip)]
     pub verified: Vec<VerifiedRun>,
+}
+
+impl PackageReport {
+    pub fn has_failed_verify(&self) -> bool {
+        self.verified.iter().any(|run| !run.passed)
+    }
 }
 
 #[derive(Debug, Serialize)]

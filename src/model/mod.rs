@@ -24,7 +24,7 @@ pub use finding::{Exposure, Finding, Related, Relation};
 pub use fix::{Basis, Edit, Suggestion};
 pub use gap::{Gap, GapKind};
 pub use place::{Excerpt, Fault, Lines, Place};
-pub use plan::{Effort, Phase, Plan, Route, Task, VerifiedRun};
+pub use plan::{Effort, FirstStep, FirstStepKind, Phase, Plan, Route, Task, VerifiedRun};
 pub use port::{Port, Remark, Rewritten};
 pub use terms::{Confidence, Era, Generation, Role, Severity, StateKind, Transport};
 pub use verification::{

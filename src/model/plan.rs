@@ -64,6 +64,35 @@ pub struct Task {
     pub text: String,
 }
 
+/// The one thing to do first in a package, in a sentence or two.
+#[derive(Debug, Serialize)]
+#[serde(transparent)]
+pub struct FirstStep {
+    pub text: String,
+    #[serde(skip)]
+    pub kind: FirstStepKind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FirstStepKind {
+    /// Something to change or to look at before `verify`.
+    Work,
+    SettleEra,
+    /// Replacing what is deprecated, which can wait.
+    Deprecated,
+    Nothing,
+}
+
+impl FirstStepKind {
+    pub fn with_text(self, text: impl Into<String>) -> FirstStep {
+        FirstStep { text: text.into(), kind: self }
+    }
+
+    pub fn can_wait(self) -> bool {
+        matches!(self, Self::Deprecated | Self::Nothing)
+    }
+}
+
 /// What a run of `verify` showed of a package's server.
 #[derive(Clone, Copy, Debug, Serialize)]
 pub struct VerifiedRun {

@@ -1,9 +1,11 @@
 //! What opens a report: the verdict on the whole audit, and the next step.
 
+use rustc_hash::FxHashSet;
+
 use super::phrases::{self, count};
 use crate::catalog::Catalog;
 use crate::model::wording::names;
-use crate::model::{Audit, Era, PackageReport, Phase, Route, Severity, TARGET};
+use crate::model::{Audit, Era, FirstStepKind, PackageReport, Phase, Route, Severity, TARGET};
 
 pub struct Headline<'a> {
     pub verdict: String,
@@ -37,7 +39,7 @@ impl<'a> Headline<'a> {
         let breaking = |package: &PackageReport| {
             findings.get(&*package.id).into_iter().flatten().filter(|it| it.severity == Severity::Breaking).count()
         };
-        let first = audit.packages.iter().min_by_key(|it| rank(it, it.plan.route, breaking(it), catalog))?;
+        let first = audit.packages.iter().min_by_key(|it| rank(it, it.plan.route, breaking(it)))?;
         Some(Self::starting_with(first, audit, catalog))
     }
 
@@ -45,21 +47,22 @@ impl<'a> Headline<'a> {
         if audit.has_baseline && !audit.findings.is_empty() {
             return Self::against_baseline(audit, catalog);
         }
-        let next = Next { package: (audit.packages.len() > 1).then_some(&first.name), text: next_step(first, catalog) };
+        let next = Next { package: (audit.packages.len() > 1).then_some(&first.name), text: next_step(first) };
         let breaking: Vec<_> = audit.findings.iter().filter(|it| it.severity == Severity::Breaking).collect();
-        let verdict = match (breaking.len(), doubt(audit)) {
+        let doubt = doubt(audit);
+        let verdict = match (breaking.len(), &doubt) {
             (0, None) => format!("No breaking findings for MCP {TARGET}."),
             (0, Some(doubt)) => format!("No breaking findings for MCP {TARGET}, but {doubt}."),
             (number, _) => {
-                let affected = audit.packages.iter().filter(|it| breaking.iter().any(|found| found.package == it.id));
+                let affected: FxHashSet<_> = breaking.iter().map(|finding| &*finding.package).collect();
                 let among = match audit.packages.len() {
                     1 => String::new(),
-                    all => format!(", in {} of {all} packages", affected.count()),
+                    all => format!(", in {} of {all} packages", affected.len()),
                 };
                 format!("Not ready for MCP {TARGET}: {}{among}.", count(number, "breaking finding"))
             }
         };
-        Self { verdict, is_failing: !breaking.is_empty() || doubt(audit).is_some(), next }
+        Self { verdict, is_failing: !breaking.is_empty() || doubt.is_some(), next }
     }
 
     fn against_baseline(audit: &Audit, catalog: &Catalog) -> Self {
@@ -70,7 +73,7 @@ impl<'a> Headline<'a> {
             0 => (format!("No new findings. {held}"), AFTER_NONE_NEW),
             number => (format!("{}: {}. {held}", count(number, "new finding"), phrases::tally(&new)), AFTER_NEW),
         };
-        if let Some(failed) = audit.packages.iter().find(|package| package.verified.iter().any(|run| !run.passed)) {
+        if let Some(failed) = audit.packages.iter().find(|package| package.has_failed_verify()) {
             let verdict = format!("{verdict} But {} failed `verify`.", names(&[&failed.name]));
             let next = Next { package: None, text: catalog.verified.first_step.clone() };
             return Self { verdict, is_failing: true, next };
@@ -89,7 +92,7 @@ fn doubt(audit: &Audit) -> Option<String> {
     let with_era = |era| number(&|package| package.eras.values().any(|&own| own == era));
     let unreplaced = audit.findings.iter().filter(|finding| finding.is_unreplaced).count();
     let reasons = [
-        number(&|package| package.verified.iter().any(|run| !run.passed)).map(|it| format!("{it} failed `verify`")),
+        number(&PackageReport::has_failed_verify).map(|it| format!("{it} failed `verify`")),
         with_era(Era::Legacy).map(|it| format!("{it} cannot speak it")),
         with_era(Era::Unknown).map(|it| format!("the era of {it} is unknown")),
         (unreplaced > 0).then(|| format!("only old peers get the code at {}", count(unreplaced, "place"))),
@@ -99,18 +102,18 @@ fn doubt(audit: &Audit) -> Option<String> {
 }
 
 /// The tasks of the first phase. Without a breaking finding, whatever else the first step names comes before `verify`.
-fn next_step(package: &PackageReport, catalog: &Catalog) -> String {
+fn next_step(package: &PackageReport) -> String {
     let first = package.plan.tasks.chunk_by(|one, next| one.phase == next.phase).next();
-    match first.filter(|it| it[0].phase != Phase::Verify || catalog.verdict.can_wait(&package.first_step)) {
+    match first.filter(|it| it[0].phase != Phase::Verify || package.first_step.kind.can_wait()) {
         Some(tasks) => Vec::from_iter(tasks.iter().map(|task| &*task.text)).join(" "),
-        None => package.first_step.clone(),
+        None => package.first_step.text.clone(),
     }
 }
 
 /// Least for the package to start with: what is broken today, the root of the audit, then the least work, and what is blocked or done last.
-pub fn rank(package: &PackageReport, route: Option<Route>, work: usize, catalog: &Catalog) -> impl Ord + use<> {
+pub fn rank(package: &PackageReport, route: Option<Route>, work: usize) -> impl Ord + use<> {
     let has_changes = package.plan.tasks.iter().any(|task| task.phase != Phase::Verify);
-    let is_quiet = package.first_step == catalog.verdict.nothing_to_do;
+    let is_quiet = package.first_step.kind == FirstStepKind::Nothing;
     let is_done = is_quiet && package.plan.tasks.is_empty();
     (
         is_done,

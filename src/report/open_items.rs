@@ -65,12 +65,11 @@ impl<'a> OpenStep<'a> {
     fn add(&mut self, spec: &'a ItemSpec, package: &'a PackageReport, has_findings: bool) {
         let Some(item) = package.checklist.iter().find(|item| item.id == spec.id) else { return };
         let is_plain = item.reason == spec.manual || Some(&item.reason) == spec.manual_on_stdio.as_ref();
-        let has_failed_verify = package.verified.iter().any(|run| !run.passed);
         match item.status {
             Status::Clear | Status::NotApplicable | Status::Confirmed => {}
             Status::Manual if is_plain && spec.is_about_hosting && package.transports == [Transport::Stdio] => {}
             Status::Manual if item.is_unchecked => _ = self.unchecked.insert(&item.id),
-            Status::Action if has_findings && !has_failed_verify => _ = self.with_findings.insert(&item.id),
+            Status::Action if has_findings && !package.has_failed_verify() => _ = self.with_findings.insert(&item.id),
             Status::Action | Status::Manual => {
                 let is_same = |other: &Question| other.item.id == item.id && other.item.reason == item.reason;
                 let position = self.questions.iter().position(is_same).unwrap_or_else(|| {

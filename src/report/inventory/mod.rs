@@ -143,7 +143,7 @@ impl<'a> Row<'a> {
             eras,
             transports,
             sdks,
-            first_step,
+            first_step: &first_step.text,
             steps,
             sites,
             state,

@@ -22,7 +22,7 @@ impl<'a> Start<'a> {
         let mut rows = Vec::from_iter(&inventory.rows);
         // A package may be refused for the obstacles of another, with which it shares its SDK.
         let work = |row: &Row| row.effort.by_person.max(row.effort.obstacles.len());
-        rows.sort_by_key(|row| (headline::rank(row.package, row.effort.upgrade, work(row), catalog), &row.label));
+        rows.sort_by_key(|row| (headline::rank(row.package, row.effort.upgrade, work(row)), &row.label));
         let mut headline = Headline::starting_with(rows.first()?.package, audit, catalog);
         if rows[0].effort.upgrade == Some(Route::Refused) && !rows[0].package.plan.is_urgent {
             headline.next.text.clone_from(&catalog.plan.refused);

@@ -43,7 +43,7 @@ fn legacy_roles_fail(audit: &Audit) -> Option<bool> {
     let wording = &Catalog::builtin().verdict;
     all(audit.packages.iter().filter(is_legacy), |package| {
         audit.findings.iter().any(|it| it.package == package.id && it.severity == Severity::Breaking)
-            && package.first_step != wording.nothing_to_do
+            && package.first_step.text != wording.nothing_to_do
             && package.checklist.iter().all(|item| item.id != "5.1" || item.status != Status::Clear)
     })
 }
