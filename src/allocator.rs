@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::ffi::c_void;
 
-use libmimalloc_sys::{mi_calloc, mi_free, mi_malloc, mi_realloc};
+use libmimalloc_sys::{mi_calloc, mi_free, mi_malloc, mi_option_purge_delay, mi_option_set, mi_realloc};
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
@@ -24,7 +24,10 @@ unsafe extern "C" fn counting_malloc(size: usize) -> *mut c_void {
 }
 
 /// Must run before any thread starts and before anything is parsed.
-pub fn share_with_tree_sitter() {
+pub fn configure() {
+    // Memory that went back to the system would have to be zeroed again for the next package.
+    // SAFETY: no other thread exists yet.
+    unsafe { mi_option_set(mi_option_purge_delay, -1) };
     // Nodes and stack entries, which are what can grow without measure, come from `malloc`.
     let allocator =
         tree_sitter::Allocator { malloc: counting_malloc, calloc: mi_calloc, realloc: mi_realloc, free: mi_free };

@@ -3,6 +3,6 @@
 use mcp_migration_audit::{allocator, cli};
 
 fn main() -> std::process::ExitCode {
-    allocator::share_with_tree_sitter();
+    allocator::configure();
     cli::main()
 }

@@ -1,10 +1,9 @@
 //! Questions about the solved call graph: what a call runs, who calls a function, and which argument goes where.
 
-use rustc_hash::FxHashMap;
-
 use super::binder::{Argument, Part, Signature};
 use super::invocations::Invocation;
 use super::program::Program;
+use super::referrers::Referrers;
 use crate::syntax::{Kind, Node, Slot};
 
 impl<'a> Program<'a> {
@@ -40,17 +39,12 @@ impl<'a> Program<'a> {
     /// The calls that may run a function, in source order. For a class, those that run its implied constructor.
     pub fn callers(&self, function: Node<'a>) -> &[Node<'a>] {
         let callers = self.callers.get_or_init(|| {
-            let mut callers = FxHashMap::<Node, Vec<Node>>::default();
-            for invocation in self.invocations.all() {
-                let (call, calls) =
-                    (self.node(invocation.call), callers.entry(self.node(invocation.target)).or_default());
-                if calls.last() != Some(&call) {
-                    calls.push(call);
-                }
-            }
-            callers
+            let pair = |invocation: Invocation| (invocation.target as usize, self.node(invocation.call));
+            let mut calls: Vec<_> = self.invocations.all().map(pair).collect();
+            calls.dedup();
+            Referrers::new(self.node_count(), &calls)
         });
-        callers.get(&function).map_or(&[], Vec::as_slice)
+        callers.get(function)
     }
 
     /// The project's classes that a call or a struct literal makes an instance of. `super(..)` makes none.

@@ -3,18 +3,25 @@
 use super::edges::Flow;
 use super::library::Libraries;
 use super::program::Program;
-use super::sets::{Packed, SetId};
+use super::sets::{Packed, SetId, ValueKind};
 use crate::syntax::{Kind, Node};
 
 impl<'a> Program<'a> {
     /// The notable literals that a node may be: through constants, calls, returns, fields, enums and literal types.
     ///
     /// A literal type has no name, so take the text from [`Self::strings`].
+    #[inline]
     pub fn texts(&self, node: Node<'a>) -> impl Iterator<Item = Node<'a>> {
-        self.graph.values(SetId::of(node)).filter_map(|value| match value {
+        self.graph.values_if_holding(node, &[ValueKind::Text]).filter_map(|value| match value {
             Packed::Text(id) | Packed::PassedText(id) => Some(self.node(id)),
             _ => None,
         })
+    }
+
+    /// Whether a node has any of [`Self::symbols`] or [`Self::texts`].
+    #[inline]
+    pub fn has_symbol_or_text(&self, node: Node<'a>) -> bool {
+        self.graph.values_if_holding(node, &[ValueKind::Library, ValueKind::Text]).next().is_some()
     }
 
     /// The text of each of [`Self::texts`], sorted and without repeats.
@@ -27,7 +34,7 @@ impl<'a> Program<'a> {
 
     /// Those of [`Self::texts`] that a node is itself, or names as a constant.
     pub fn constants(&self, node: Node<'a>) -> impl Iterator<Item = Node<'a>> {
-        self.graph.values(SetId::of(node)).filter_map(|value| match value {
+        self.graph.values_if_holding(node, &[ValueKind::Text]).filter_map(|value| match value {
             Packed::Text(id) => Some(self.node(id)),
             _ => None,
         })

@@ -1,9 +1,10 @@
 //! From a name to its declaration and back, across files.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use super::edges::Flow;
 use super::program::Program;
+use super::referrers::Referrers;
 use super::scopes;
 use super::sets::SetId;
 use crate::syntax::{Kind, Node, Slot};
@@ -42,15 +43,16 @@ impl<'a> Program<'a> {
 
     /// Walks back from a set through imports, to the variable of a module that is no import itself.
     fn exported_behind(&self, start: SetId) -> Option<Node<'a>> {
-        let (mut stack, mut seen) = (vec![start], FxHashSet::default());
-        while let Some(set) = stack.pop() {
+        let (mut stack, mut seen) = (Vec::new(), FxHashSet::default());
+        let mut set = start;
+        loop {
             for (_, source) in self.graph.inflows(set).filter(|&(flow, _)| flow == Flow::Same) {
                 let leads_on = match self.graph.field_name(source) {
                     Some((owner, name)) => {
-                        let owner = self.node(owner);
-                        match self.scopes.declaration(owner, name).filter(|_| owner.kind() == Kind::Module) {
+                        let module = Some(self.node(owner)).filter(|owner| owner.kind() == Kind::Module);
+                        match module.and_then(|module| self.scopes.declaration(module, name)) {
                             Some(declared) if !is_alias(declared) => return Some(declared),
-                            _ => owner.kind() == Kind::Module,
+                            _ => module.is_some(),
                         }
                     }
                     // Past the start, a node is part of an import. An object's field may be filled from anywhere.
@@ -60,8 +62,8 @@ impl<'a> Program<'a> {
                     stack.push(source);
                 }
             }
+            set = stack.pop()?;
         }
-        None
     }
 
     /// The names that read a [`Self::declaration`], in source order. Imports and plain assignments to it do not.
@@ -69,22 +71,22 @@ impl<'a> Program<'a> {
     /// A `Parameter` stands for the name that it declares.
     pub fn uses(&self, declaration: Node<'a>) -> &[Node<'a>] {
         let uses = self.uses.get_or_init(|| {
-            let mut uses = FxHashMap::<Node, Vec<Node>>::default();
+            let mut uses = Vec::new();
             for name in self.nodes().filter(|node| matches!(node.kind(), Kind::Name | Kind::Root | Kind::Member)) {
                 let is_written =
                     name.parent_as(Slot::Target).is_some_and(|it| it.kind() == Kind::Assign && !it.is_compound());
                 if let Some(declared) = self.declaration(name).filter(|_| !is_written && !name.is_in_import()) {
-                    uses.entry(declared).or_default().push(name);
+                    uses.push((declared.id(), name));
                 }
             }
-            uses
+            Referrers::new(self.node_count(), &uses)
         });
         let declared = match declaration.kind() {
             Kind::Parameter => declaration.child(Slot::Target),
             Kind::Declare => self.declaration(declaration),
             _ => Some(declaration),
         };
-        declared.and_then(|declared| uses.get(&declared)).map_or(&[], Vec::as_slice)
+        declared.map_or(&[], |declared| uses.get(declared))
     }
 
     /// Whether any class of the project declares a member of this name, or assigns one to `self`.

@@ -7,7 +7,7 @@ use std::collections::hash_map::Entry;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::edges::{Edge, Flow};
-use super::sets::{Packed, Pointee, SetId};
+use super::sets::{Packed, Pointee, SetId, ValueKind};
 use crate::syntax::{Kind, Node};
 
 /// Real packages take two or three steps a node.
@@ -65,6 +65,8 @@ enum Cause {
 pub struct Graph<'a> {
     node_count: usize,
     heads: Vec<Heads>,
+    /// For each node, the bits of the [`ValueKind`]s in its set. Most nodes have none that a query is after.
+    kinds: Vec<u8>,
     values: Vec<(Pointee, u32)>,
     /// The place in `values` of each value of a set that is larger than [`SMALL_SET`].
     value_index: FxHashMap<(SetId, Packed), u32>,
@@ -84,10 +86,31 @@ pub struct Graph<'a> {
     pub cut_short: Cell<bool>,
 }
 
+/// The rest of a list in an arena.
+struct Links<'g, T> {
+    arena: &'g [(T, u32)],
+    place: u32,
+}
+
+impl<T: Copy> Iterator for Links<'_, T> {
+    type Item = T;
+
+    #[inline]
+    fn next(&mut self) -> Option<T> {
+        // `END` lies past every arena.
+        let &(item, next) = self.arena.get(self.place as usize)?;
+        self.place = next;
+        Some(item)
+    }
+}
+
+/// Each item of a list with its place in the arena.
 fn walk<T: Copy>(arena: &[(T, u32)], head: u32) -> impl Iterator<Item = (u32, T)> {
-    let at = |index: u32| (index != END).then_some(index);
-    std::iter::successors(at(head), move |&index| at(arena[index as usize].1))
-        .map(|index| (index, arena[index as usize].0))
+    let mut links = Links { arena, place: head };
+    std::iter::from_fn(move || {
+        let place = links.place;
+        Some((place, links.next()?))
+    })
 }
 
 fn link<T>(arena: &mut Vec<(T, u32)>, head: &mut u32, item: T) {
@@ -103,12 +126,13 @@ impl<'a> Graph<'a> {
         Self {
             node_count,
             heads,
+            kinds: vec![0; node_count],
             values: Vec::with_capacity(node_count),
             value_index: FxHashMap::default(),
             edges: Vec::with_capacity(node_count),
             inflows: Vec::with_capacity(node_count),
-            fields: FxHashMap::default(),
-            field_names: Vec::new(),
+            fields: FxHashMap::with_capacity_and_hasher(node_count / 4, Default::default()),
+            field_names: Vec::with_capacity(node_count / 2),
             unique_edges: FxHashSet::default(),
             pending: VecDeque::new(),
             held_back: FxHashSet::default(),
@@ -173,17 +197,27 @@ impl<'a> Graph<'a> {
     }
 
     pub fn edges(&self, set: SetId) -> impl Iterator<Item = Edge<'a>> {
-        walk(&self.edges, self.heads[set.0 as usize].edge).map(|(_, edge)| edge)
+        Links { arena: &self.edges, place: self.heads[set.0 as usize].edge }
     }
 
+    #[inline]
     pub fn values(&self, set: SetId) -> impl Iterator<Item = Packed> {
-        walk(&self.values, self.heads[set.0 as usize].value).map(|(_, pointee)| pointee.value)
+        Links { arena: &self.values, place: self.heads[set.0 as usize].value }.map(|pointee| pointee.value)
+    }
+
+    /// All the values of a node, provided that one of them is of one of these kinds. It spares a filter the walk.
+    #[inline]
+    pub fn values_if_holding(&self, node: Node, kinds: &[ValueKind]) -> impl Iterator<Item = Packed> + use<'_> {
+        let wanted = kinds.iter().fold(0, |bits, kind| bits | kind.bit());
+        let head = if self.kinds[node.id()] & wanted == 0 { END } else { self.heads[node.id()].value };
+        Links { arena: &self.values, place: head }.map(|pointee| pointee.value)
     }
 
     pub fn contains(&self, set: SetId, value: Packed) -> bool {
         self.find(set, value).is_some()
     }
 
+    #[inline]
     fn find(&self, set: SetId, value: Packed) -> Option<u32> {
         let heads = self.heads[set.0 as usize];
         if heads.size > SMALL_SET {
@@ -192,8 +226,9 @@ impl<'a> Graph<'a> {
         walk(&self.values, heads.value).find(|(_, pointee)| pointee.value == value).map(|(index, _)| index)
     }
 
+    #[inline]
     pub fn inflows(&self, set: SetId) -> impl Iterator<Item = (Flow, SetId)> {
-        walk(&self.inflows, self.heads[set.0 as usize].inflow).map(|(_, inflow)| inflow)
+        Links { arena: &self.inflows, place: self.heads[set.0 as usize].inflow }
     }
 
     pub fn add(&mut self, set: SetId, value: Packed) {
@@ -235,6 +270,9 @@ impl<'a> Graph<'a> {
     }
 
     fn append(&mut self, set: SetId, pointee: Pointee) -> u32 {
+        if let Some(kinds) = self.kinds.get_mut(set.0 as usize) {
+            *kinds |= pointee.value.kind().bit();
+        }
         let heads = &mut self.heads[set.0 as usize];
         link(&mut self.values, &mut heads.value, pointee);
         heads.size = heads.size.saturating_add(1);
@@ -306,6 +344,7 @@ impl<'a> Graph<'a> {
     }
 
     /// An edge and a value that have not met yet.
+    #[inline]
     pub fn next_step(&mut self) -> Option<(Edge<'a>, Pointee)> {
         loop {
             let meeting = self.pending.front_mut()?;

@@ -3,6 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Deserialize;
 
+use super::sketch::sketch;
 use crate::syntax::{Kind, Node, Slot};
 
 /// Plain names, and `Owner.member` or `Owner.*` for the members of a type or a module.
@@ -10,6 +11,8 @@ use crate::syntax::{Kind, Node, Slot};
 #[serde(from = "Vec<String>")]
 pub struct Names {
     plain: FxHashSet<String>,
+    /// The [`sketch`]es of `plain`. Every call is looked up in a dozen lists, and is in hardly any.
+    sketches: u64,
     by_owner: FxHashMap<String, Vec<String>>,
 }
 
@@ -20,6 +23,7 @@ impl From<Vec<String>> for Names {
             match name.split_once('.') {
                 Some((owner, member)) => names.by_owner.entry(owner.to_owned()).or_default().push(member.to_owned()),
                 None => {
+                    names.sketches |= sketch(&name);
                     names.plain.insert(name);
                 }
             }
@@ -29,15 +33,18 @@ impl From<Vec<String>> for Names {
 }
 
 impl Names {
+    #[inline]
     pub fn has(&self, name: &str) -> bool {
-        self.plain.contains(name)
+        self.sketches & sketch(name) != 0 && self.plain.contains(name)
     }
 
     /// Whether a call is of a listed name or member.
     pub fn has_call(&self, call: Node) -> bool {
         let name = call.head_name();
         let members = || self.by_owner.get(call.receiver()?.head_name());
-        self.has(name) || members().is_some_and(|members| members.iter().any(|member| member == name || member == "*"))
+        self.has(name)
+            || !self.by_owner.is_empty()
+                && members().is_some_and(|members| members.iter().any(|member| member == name || member == "*"))
     }
 
     /// Whether a call is of a listed method.

@@ -27,9 +27,11 @@ mod patterns;
 mod program;
 mod reach;
 mod readings;
+mod referrers;
 mod scopes;
 mod selectors;
 mod sets;
+mod sketch;
 mod solver;
 mod taint;
 #[cfg(test)]

@@ -10,8 +10,9 @@ use super::graph::Graph;
 use super::idioms::Idioms;
 use super::invocations::Invocations;
 use super::library::Symbol;
+use super::referrers::Referrers;
 use super::scopes::Scopes;
-use super::sets::{BASES, Packed, RETURNED, SetId};
+use super::sets::{BASES, Packed, RETURNED, SetId, ValueKind};
 use crate::syntax::{Kind, Node, Slot};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,14 +40,11 @@ pub(super) enum Deferred<'a> {
 /// How many sets all the long backward walks together may visit. Real packages need less than one a node.
 const MAX_VISITS_PER_NODE: usize = 100;
 
-/// For each node, the nodes that refer to it in some way. It is built when it is first needed.
-pub(super) type Index<'a> = OnceCell<FxHashMap<Node<'a>, Vec<Node<'a>>>>;
-
 /// The trees that are analysed together, resolved.
 pub struct Program<'a> {
     pub(super) roots: Vec<Node<'a>>,
-    /// The id of each root.
-    first_ids: Vec<u32>,
+    /// For each node, the position of its file.
+    files: Vec<u32>,
     /// Every call, in source order.
     pub(super) calls: Vec<Node<'a>>,
     pub(super) idioms: &'a Idioms,
@@ -60,9 +58,9 @@ pub struct Program<'a> {
     /// For a function that maps the members of an enum to strings, its `match`.
     pub(super) selectors: FxHashMap<SetId, Node<'a>>,
     pub(super) visits_left: Cell<usize>,
-    pub(super) references: Index<'a>,
-    pub(super) callers: Index<'a>,
-    pub(super) uses: Index<'a>,
+    pub(super) references: OnceCell<Referrers<'a>>,
+    pub(super) callers: OnceCell<Referrers<'a>>,
+    pub(super) uses: OnceCell<Referrers<'a>>,
     pub(super) list_patterns: OnceCell<Vec<Node<'a>>>,
     pub(super) member_names: OnceCell<FxHashSet<&'a str>>,
 }
@@ -71,8 +69,12 @@ impl<'a> Program<'a> {
     /// A program whose sets are all empty.
     pub(super) fn unsolved(roots: Vec<Node<'a>>, idioms: &'a Idioms) -> Self {
         let node_count = roots.last().map_or(0, |last| last.ids().end);
+        let mut files = Vec::with_capacity(node_count);
+        for (position, root) in (0..).zip(&roots) {
+            files.resize(root.ids().end, position);
+        }
         Self {
-            first_ids: roots.iter().map(|root| root.id() as u32).collect(),
+            files,
             calls: Vec::new(),
             idioms,
             scopes: Scopes::new(&roots),
@@ -98,7 +100,11 @@ impl<'a> Program<'a> {
     }
 
     pub fn nodes(&self) -> impl Iterator<Item = Node<'a>> {
-        self.roots.iter().flat_map(|root| root.subtree())
+        Node::subtrees(&self.roots)
+    }
+
+    pub fn node_count(&self) -> usize {
+        self.files.len()
     }
 
     pub fn calls(&self) -> impl Iterator<Item = Node<'a>> {
@@ -125,8 +131,9 @@ impl<'a> Program<'a> {
         self.graph.values(SetId::of(node)).filter_map(|value| self.unpack(value))
     }
 
+    #[inline]
     pub fn symbols(&self, node: Node<'a>) -> impl Iterator<Item = Symbol> {
-        self.graph.values(SetId::of(node)).filter_map(Packed::symbol)
+        self.graph.values_if_holding(node, &[ValueKind::Library]).filter_map(Packed::symbol)
     }
 
     pub fn objects(&self, node: Node<'a>) -> impl Iterator<Item = Node<'a>> {
@@ -140,8 +147,9 @@ impl<'a> Program<'a> {
         })
     }
 
+    #[inline]
     pub fn functions(&self, node: Node<'a>) -> impl Iterator<Item = Node<'a>> {
-        self.graph.values(SetId::of(node)).filter_map(|value| match value {
+        self.graph.values_if_holding(node, &[ValueKind::Function]).filter_map(|value| match value {
             Packed::Function(id) => Some(self.node(id)),
             _ => None,
         })
@@ -192,9 +200,9 @@ impl<'a> Program<'a> {
         }
     }
 
+    #[inline]
     pub(super) fn node(&self, id: u32) -> Node<'a> {
-        let file = self.first_ids.partition_point(|&first| first <= id) - 1;
-        self.roots[file].by_id(id as usize)
+        self.roots[self.files[id as usize] as usize].by_id(id as usize)
     }
 
     fn unpack(&self, value: Packed) -> Option<Value<'a>> {

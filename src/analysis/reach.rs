@@ -2,9 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
-use super::program::{Program, Value};
+use super::program::Program;
+use super::referrers::Referrers;
+use super::sets::{Packed, ValueKind};
 use crate::syntax::{Kind, Node, Slot};
 
 /// Whether code reaches what is in the functions that it defines or names.
@@ -43,23 +45,23 @@ impl<'a> Program<'a> {
     /// they include the `f` of `app.use(f)`, which no code in sight calls.
     pub fn references(&self, definition: Node<'a>) -> &[Node<'a>] {
         let all = self.references.get_or_init(|| {
-            let mut all = FxHashMap::<Node, Vec<Node>>::default();
-            let is_name = |node: &Node| matches!(node.kind(), Kind::Name | Kind::Member | Kind::Index | Kind::Super);
-            for name in self.nodes().filter(is_name) {
-                for value in self.values(name) {
+            let mut all = Vec::new();
+            let is_name = |node: Node| matches!(node.kind(), Kind::Name | Kind::Member | Kind::Index | Kind::Super);
+            for name in self.nodes() {
+                for value in self.graph.values_if_holding(name, &[ValueKind::Function, ValueKind::Class]) {
                     let named = match value {
-                        Value::Function(function) => function,
-                        Value::Object(class) if class.kind() == Kind::Class && name.slot() == Slot::Callee => class,
+                        Packed::Function(id) => id,
+                        Packed::Class(id) if name.slot() == Slot::Callee && self.node(id).kind() == Kind::Class => id,
                         _ => continue,
                     };
-                    if !name.is_in_import() && !name.is_in_type() {
-                        all.entry(named).or_default().push(name);
+                    if is_name(name) && !name.is_in_import() && !name.is_in_type() {
+                        all.push((named as usize, name));
                     }
                 }
             }
-            all
+            Referrers::new(self.node_count(), &all)
         });
-        all.get(&definition).map_or(&[], Vec::as_slice)
+        all.get(definition)
     }
 
     /// Everything that reaches one of `targets` through at most `depth` calls, which may be `usize::MAX`.
@@ -109,8 +111,14 @@ impl<'a> Program<'a> {
     pub fn reached_from(&self, starts: impl IntoIterator<Item = Node<'a>>) -> FxHashSet<Node<'a>> {
         let (mut pending, mut seen): (Vec<_>, _) = (starts.into_iter().collect(), FxHashSet::default());
         while let Some(code) = pending.pop() {
-            pending
-                .extend(code.subtree().flat_map(|node| self.functions(node)).filter(|&function| seen.insert(function)));
+            for node in code.subtree() {
+                for function in self.functions(node) {
+                    // One that lies in this code is being walked already.
+                    if seen.insert(function) && !code.contains(function) {
+                        pending.push(function);
+                    }
+                }
+            }
         }
         seen
     }

@@ -3,6 +3,7 @@
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::sketch::sketch;
 use crate::syntax::{Kind, Node, Slot};
 
 /// By the position of the file.
@@ -74,16 +75,19 @@ impl<'a> Scopes<'a> {
 impl<'a> FileScopes<'a> {
     fn new(root: Node<'a>) -> Self {
         let mut scopes = Self::default();
+        let mut sketches = vec![0; root.ids().len()];
         for node in root.subtree() {
             if declares(node) {
-                scopes.declared.entry((home(node).id() as u32, node.name())).or_insert(node);
+                let scope = home(node);
+                scopes.declared.entry((scope.id() as u32, node.name())).or_insert(node);
+                sketches[scope.id() - root.id()] |= sketch(node.name());
             } else if node.kind() == Kind::Glob {
                 scopes.with_globs.insert(module_of(node));
             }
         }
         let ids = |(scope, declared): (Node, Node)| (scope.id() as u32, declared.id() as u32);
         let resolved = root.subtree().map(|node| match node.kind() {
-            Kind::Name | Kind::Root | Kind::Declare => scopes.resolve(node).map_or(UNRESOLVED, ids),
+            Kind::Name | Kind::Root | Kind::Declare => scopes.resolve(node, &sketches).map_or(UNRESOLVED, ids),
             _ => UNRESOLVED,
         });
         Self { resolved: resolved.collect(), ..scopes }
@@ -93,8 +97,10 @@ impl<'a> FileScopes<'a> {
         self.declared.get(&(scope.id() as u32, name)).copied()
     }
 
-    fn resolve(&self, node: Node<'a>) -> Option<(Node<'a>, Node<'a>)> {
-        let name = node.name();
+    /// `sketches` are by node. That of `def f(a, b)` has the bits of `a` and `b`, and that of a node that is no scope is 0.
+    fn resolve(&self, node: Node<'a>, sketches: &[u64]) -> Option<(Node<'a>, Node<'a>)> {
+        let (name, first_id) = (node.name(), node.root().id());
+        let wanted = sketch(name);
         let mut in_function = false;
         for scope in node.upward().skip(1) {
             let kind = scope.kind();
@@ -102,7 +108,7 @@ impl<'a> FileScopes<'a> {
             let visible =
                 matches!(kind, Kind::Arm | Kind::Catch) || is_scope(kind) && !(in_function && kind.is_class());
             in_function |= kind.is_function();
-            if !visible && !kind.is_class() {
+            if sketches[scope.id() - first_id] & wanted == 0 || !visible && !kind.is_class() {
                 continue;
             }
             let Some(declared) = self.declaration(scope, name).filter(|it| visible || it.is_type_parameter()) else {

@@ -43,6 +43,23 @@ pub enum Packed {
     Arm(u32),
 }
 
+/// The groups of values that queries ask for.
+#[derive(Clone, Copy)]
+pub enum ValueKind {
+    Class,
+    Function,
+    Text,
+    Library,
+    Other,
+}
+
+impl ValueKind {
+    #[inline]
+    pub fn bit(self) -> u8 {
+        1 << self as u8
+    }
+}
+
 /// A value in a points-to set.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Pointee {
@@ -60,6 +77,17 @@ impl Packed {
             Kind::Record | Kind::List | Kind::Parameter | Kind::Call => Self::Data(id),
             Kind::String | Kind::Number => Self::Text(id),
             _ => Self::Function(id),
+        }
+    }
+
+    #[inline]
+    pub fn kind(self) -> ValueKind {
+        match self {
+            Self::Class(_) => ValueKind::Class,
+            Self::Function(_) => ValueKind::Function,
+            Self::Text(_) | Self::PassedText(_) => ValueKind::Text,
+            Self::Library(_) => ValueKind::Library,
+            _ => ValueKind::Other,
         }
     }
 

@@ -19,7 +19,11 @@ pub fn keeps_value(flow: Flow) -> bool {
 impl<'a> Program<'a> {
     /// Visits `start` and the sets that flow into it. `visit` says whether to go on past a set.
     pub(super) fn walk_back(&self, start: SetId, follows: impl Fn(Flow) -> bool, mut visit: impl FnMut(SetId) -> bool) {
-        let (mut queue, mut seen) = (vec![start], FxHashSet::from_iter([start]));
+        const USUAL_LENGTH: usize = 24;
+        let mut queue = Vec::with_capacity(USUAL_LENGTH);
+        let mut seen = FxHashSet::with_capacity_and_hasher(USUAL_LENGTH, Default::default());
+        queue.push(start);
+        seen.insert(start);
         let mut next = 0;
         let mut visits = 0;
         while let Some(&set) = queue.get(next) {

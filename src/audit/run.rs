@@ -90,8 +90,9 @@ pub fn run(options: &Options) -> Result<Audit, Error> {
 
 fn audit(options: &Options) -> Result<Audit, Error> {
     let names = catalog::builtin_table::<McpNames>("gaps/names.toml");
-    let mut project = project::discover(&options.walk).map_err(Error::Project)?;
-    let glances = load::assign_scopes(&mut project, Catalog::builtin(), &names);
+    let (project, catalog) = rayon::join(|| project::discover(&options.walk), Catalog::builtin);
+    let mut project = project.map_err(Error::Project)?;
+    let glances = load::assign_scopes(&mut project, catalog, &names);
     let loading = load::Options {
         include_tests: options.include_tests || options.is_upgrade,
         parse_everything: options.parse_everything || options.is_upgrade,

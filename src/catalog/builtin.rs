@@ -315,6 +315,6 @@ impl Catalog {
 
     /// Whether what the SDK at that position says holds for a package: it is the package's own, or one that it wraps.
     pub fn applies(&self, sdk: usize, package: PackageId) -> bool {
-        self.lineage(package).any(|own| own.id == self.sdks[sdk].id)
+        self.lineage(package).any(|own| std::ptr::eq(own, &self.sdks[sdk]))
     }
 }

@@ -40,11 +40,11 @@ pub struct Rule {
     #[serde(skip)]
     pub(super) suggestion_file: &'static str,
     #[serde(skip)]
-    suggestions: OnceLock<(Vec<Written>, Vec<Suggestion>)>,
+    suggestions: OnceLock<Vec<Written>>,
 }
 
 impl Rule {
-    fn loaded(&self) -> &(Vec<Written>, Vec<Suggestion>) {
+    fn written(&self) -> &[Written] {
         self.suggestions.get_or_init(|| {
             // Only a contributor can see this: the files are compiled in, and the tests load each.
             let file: SuggestionFile = self
@@ -52,22 +52,21 @@ impl Rule {
                 .parse()
                 .and_then(toml::Table::try_into)
                 .unwrap_or_else(|error| panic!("rules/suggestions/{}.toml: {error}", self.id));
-            let shown = file.suggestion.iter().map(|written| written.shown(None)).collect();
-            (file.suggestion, shown)
+            file.suggestion
         })
     }
 
-    pub fn suggestions(&self) -> &[Suggestion] {
-        &self.loaded().1
+    pub fn suggestions(&self) -> Vec<Suggestion> {
+        self.written().iter().map(|written| written.shown(None)).collect()
     }
 
     /// The suggestion that suits the audience best.
     pub fn suggestion(&self, audience: &Audience) -> Option<Suggestion> {
-        let best = self.loaded().0.iter().min_by_key(|written| written.distance(audience))?;
+        let best = self.written().iter().min_by_key(|written| written.distance(audience))?;
         Some(best.shown(audience.transport))
     }
 
     pub fn has_suggestion_meant_for(&self, audience: &Audience) -> bool {
-        self.loaded().0.iter().any(|written| written.is_meant_for(audience))
+        self.written().iter().any(|written| written.is_meant_for(audience))
     }
 }

@@ -168,7 +168,7 @@ pub struct CallbackSpec {
 impl Sdk {
     /// This SDK, then the one that it wraps, and so on.
     pub fn lineage<'s>(&'s self, all: &'s [Self]) -> impl Iterator<Item = &'s Self> {
-        let base = |sdk: &&Self| all.iter().find(|base| Some(&base.id) == sdk.extends.as_ref());
+        let base = |sdk: &&Self| sdk.extends.as_ref().and_then(|id| all.iter().find(|base| base.id == *id));
         std::iter::successors(Some(self), base).take(all.len())
     }
 }

@@ -1,5 +1,7 @@
 //! `rules/suggestions/`: what to write instead, for each language, SDK, role and transport.
 
+use std::sync::OnceLock;
+
 use serde::Deserialize;
 
 use crate::model::{Role, StateKind, Suggestion, Transport};
@@ -44,6 +46,9 @@ pub struct Written {
     pub before: String,
     #[serde(default)]
     pub after: String,
+    /// `before` and `after` as they are shown. Every finding asks for them.
+    #[serde(skip)]
+    examples: OnceLock<[String; 2]>,
 }
 
 #[derive(Debug, Default, Deserialize)]
@@ -133,14 +138,16 @@ impl Written {
             self.transport.map(Transport::id),
         ];
         let extension = self.file.as_deref().map(|file| file.rsplit('.').next().unwrap_or(file));
+        let [before, after] =
+            self.examples.get_or_init(|| [&self.before, &self.after].map(|it| without_scaffolding(it)));
         Suggestion {
             audience: parts.into_iter().flatten().collect::<Vec<_>>().join(", "),
             language: self.language,
             fence: extension.or(fence).unwrap_or_default().to_owned(),
             summary: self.summary_on(transport),
             whole_summary: Some(self.summary_on(None)),
-            before: without_scaffolding(&self.before),
-            after: without_scaffolding(&self.after),
+            before: before.clone(),
+            after: after.clone(),
         }
     }
 }

@@ -9,6 +9,7 @@ use super::path::ReferenceKind;
 use super::pattern::{PatternMap, last_name};
 use super::row::Row;
 use super::sdk::Sdk;
+use super::words::{self, Position};
 use crate::analysis::Names;
 
 /// The keys of `[spellings]` in `rules/shared/idioms.toml`, which explains each.
@@ -81,7 +82,7 @@ pub struct Vocabulary {
     /// The paths of the form `word a b`.
     pub words: Vec<PathId>,
     /// Matches every name that has the words of such a path, and few others.
-    pub word_filter: Option<Regex>,
+    word_filter: Option<Regex>,
     pub member_types: PatternMap<TypeEdge>,
     pub call_types: PatternMap<TypeEdge>,
     /// The position of an SDK, and the string that its constant stands for.
@@ -107,6 +108,16 @@ impl Vocabulary {
         let runs: Vec<_> = runs.map(|run| run.replace(' ', "[_/.-]?")).collect();
         vocabulary.word_filter = Regex::new(&format!("(?i-u){}", runs.join("|"))).ok();
         vocabulary
+    }
+
+    /// Those of [`Self::literals`] that a literal spells, whole or in a part.
+    pub fn words_of(&self, literal: &str) -> Vec<(String, Option<Position>)> {
+        words::of_literal(literal, &|word| self.literals.contains_key(word))
+    }
+
+    /// A quick test, which holds for every name that one of [`Self::words`] leads to.
+    pub fn may_have_words(&self, name: &str) -> bool {
+        self.word_filter.as_ref().is_some_and(|filter| filter.is_match(name))
     }
 
     fn learn(&mut self, pattern: &str) {

@@ -39,41 +39,62 @@ pub enum Position {
 /// No wire name is longer.
 const MAX_WORD: usize = 64;
 
-/// What a literal may spell, in lower case, each with the position that it has inside the literal if it is only a part.
-pub fn of_literal(literal: &str) -> impl Iterator<Item = (Cow<'_, str>, Option<Position>)> {
-    let first_line = literal.split(['\\', '\n', '\r', '{']).next().unwrap_or_default();
-    // `"Mcp-Session-Id: "`
-    let header = first_line.strip_suffix(": ").map(|name| (name, Some(Position::Written)));
-    // `"Accept, Mcp-Name"`
-    let is_list = literal.contains(',') && literal.split(',').all(|name| !name.trim().contains(' '));
-    let listed = literal.split(',').filter(move |_| is_list).map(|name| (name.trim(), Some(Position::Listed)));
+/// The known words that a literal spells, in lower case, each with the position that it has inside the literal if it is
+/// only a part. Every literal of a program comes here, so each search waits for a cheaper sign.
+pub fn of_literal<'l>(literal: &'l str, is_known: &dyn Fn(&str) -> bool) -> Vec<(String, Option<Position>)> {
+    let mut words = Vec::new();
+    let mut add = |name: Option<&'l str>, position| {
+        let Some(name) = name.filter(|name| name.len() <= MAX_WORD) else { return };
+        let has_capitals = name.bytes().any(|byte| byte.is_ascii_uppercase());
+        let word = if has_capitals { Cow::Owned(name.to_ascii_lowercase()) } else { Cow::Borrowed(name) };
+        if is_known(&word) {
+            words.push((word.into_owned(), position));
+        }
+    };
+    add(Some(literal), None);
+    if literal.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'.')) {
+        return words;
+    }
+    let has = |sign: u8| memchr::memchr(sign, literal.as_bytes()).is_some();
+    if has(b':') {
+        let first_line = literal.split(['\\', '\n', '\r', '{']).next().unwrap_or_default();
+        // `"event: endpoint\ndata: "`
+        add(Some(first_line).filter(|line| line.len() < literal.len() && line.contains(':')), None);
+        // `"Mcp-Session-Id: "`
+        add(first_line.strip_suffix(": "), Some(Position::Written));
+    }
     // `"{\"method\": \"ping\"}"`
-    let after_method = literal.split_once("\"method").map(|(_, rest)| rest.trim_start_matches(['\\', '"', ':', ' ']));
-    let method = after_method.and_then(|rest| rest.split(['\\', '"']).next()).map(|name| (name, Some(Position::Field)));
-    // `"{\"resultType\": "`
-    let keys =
-        literal.match_indices("\":").filter_map(|(end, _)| literal[..end].trim_end_matches('\\').rsplit('"').next());
-    let listed = listed.chain(keys.map(|key| (key, Some(Position::Written))));
+    if has(b'"')
+        && let Some((_, rest)) = literal.split_once("\"method")
+    {
+        add(rest.trim_start_matches(['\\', '"', ':', ' ']).split(['\\', '"']).next(), Some(Position::Field));
+    }
     // `"/messages?sessionId="`
-    let query = literal.rsplit_once(['?', '&']).and_then(|(_, last)| last.split_inclusive('=').next());
-    // `"/.well-known/oauth-protected-resource"`
-    let segment = literal.rsplit('/').take(2).find(|segment| segment.contains('-') && segment.len() < literal.len());
-    // `"HTTP/1.1 200 OK"`
-    let protocol = literal
-        .split_once(' ')
-        .map(|(first, _)| first)
-        .filter(|it| it.contains('/') && !it.contains(char::is_lowercase));
+    if let Some(at) = memchr::memrchr2(b'?', b'&', literal.as_bytes()) {
+        add(literal[at + 1..].split_inclusive('=').next(), Some(Position::Formatted));
+    }
+    if has(b'/') {
+        // `"/.well-known/oauth-protected-resource"`
+        add(literal.rsplit('/').take(2).find(|segment| segment.contains('-')), Some(Position::Formatted));
+        // `"HTTP/1.1 200 OK"`
+        let first_word = literal.split_once(' ').map(|(first, _)| first);
+        add(first_word.filter(|it| it.contains('/') && !it.contains(char::is_lowercase)), Some(Position::Formatted));
+    }
+    // `"Accept, Mcp-Name"`
+    if has(b',') && literal.split(',').all(|name| !name.trim().contains(' ')) {
+        for name in literal.split(',') {
+            add(Some(name.trim()), Some(Position::Listed));
+        }
+    }
+    // `"{\"resultType\": "`
+    for end in memchr::memchr_iter(b'"', literal.as_bytes()).filter(|&at| literal[at + 1..].starts_with(':')) {
+        add(literal[..end].trim_end_matches('\\').rsplit('"').next(), Some(Position::Written));
+    }
     // `"GET /mcp"`
-    let verb = literal.split_once(" /").filter(|(verb, path)| is_capitals(verb) && !path.contains(' '));
-    let listed = listed.chain(verb.map(|(verb, _)| (verb, None)));
-    // `"event: endpoint\ndata: "`
-    let line = (first_line.len() < literal.len() && first_line.contains(':')).then_some((first_line, None));
-    let [query, segment, protocol] = [query, segment, protocol].map(|part| Some((part?, Some(Position::Formatted))));
-    let parts = [Some((literal, None)), line, header, method, query, segment, protocol];
-    parts.into_iter().flatten().chain(listed).filter(|(word, _)| word.len() <= MAX_WORD).map(|(word, position)| {
-        let has_capitals = word.bytes().any(|byte| byte.is_ascii_uppercase());
-        (if has_capitals { Cow::Owned(word.to_ascii_lowercase()) } else { Cow::Borrowed(word) }, position)
-    })
+    if let Some((verb, path)) = literal.split_once(' ') {
+        add((path.starts_with('/') && is_capitals(verb) && !path.contains(' ')).then_some(verb), None);
+    }
+    words
 }
 
 pub fn is_capitals(name: &str) -> bool {
@@ -128,7 +149,7 @@ mod tests {
 
     #[test]
     fn finds_the_names_inside_a_literal() {
-        let has = |literal, word: &str, position| of_literal(literal).any(|found| found == (word.into(), position));
+        let has = |literal, word: &str, position| of_literal(literal, &|_| true).contains(&(word.into(), position));
         assert!(has("Accept, Mcp-Name", "mcp-name", Some(Position::Listed)));
         assert!(has(r#"{\"method\": \"ping\"}"#, "ping", Some(Position::Field)));
         assert!(has(r"event: endpoint\ndata: ", "event: endpoint", None));

@@ -29,11 +29,7 @@ impl Inventory {
     pub(super) fn run(self, catalog: &Catalog, color: ColorChoice) -> Result<Outcome, Error> {
         let reports = self.reports.plan()?;
         let plan = self.selection.plan()?;
-        let evidence = self.verified.read()?;
-        let mut audit = plan.audit()?;
-        for evidence in &evidence {
-            evidence.apply(&mut audit, catalog)?;
-        }
+        let audit = self.verified.audit(&plan)?;
         let units = try_ports(plan, &audit)?;
         let findings = audit.findings_by_package();
         let efforts = audit.packages.iter().map(|package| {

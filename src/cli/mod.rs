@@ -43,11 +43,11 @@ pub fn main() -> ExitCode {
 }
 
 fn run(Cli { command, color }: Cli) -> Result<Outcome, Error> {
-    // `verify` has no use for the rules, which take a while to load.
+    // The rules take a while to load. `verify` has no use for them, and an audit loads them beside its walk.
     let catalog = Catalog::builtin;
     let look = Destination::Stdout.look(color);
     let text = match command {
-        Command::Check(arguments) => return check(arguments, catalog(), color),
+        Command::Check(arguments) => return check(arguments, color),
         Command::Inventory(arguments) => return arguments.run(catalog(), color),
         Command::Completions { shell } => completions::script(shell, catalog()),
         Command::Fix(arguments) => return arguments.run(look),
@@ -63,15 +63,12 @@ fn run(Cli { command, color }: Cli) -> Result<Outcome, Error> {
     Ok(Outcome::Passed)
 }
 
-fn check(arguments: Check, catalog: &Catalog, color: ColorChoice) -> Result<Outcome, Error> {
+fn check(arguments: Check, color: ColorChoice) -> Result<Outcome, Error> {
     let Check { selection, reports, full, gate, verified } = arguments;
     let reports = reports.plan()?;
     let plan = selection.plan()?;
-    let evidence = verified.read()?;
-    let mut audit = plan.audit()?;
-    for evidence in &evidence {
-        evidence.apply(&mut audit, catalog)?;
-    }
+    let mut audit = verified.audit(&plan)?;
+    let catalog = Catalog::builtin();
     let outcome = gate.decide(&mut audit, &plan)?;
     warn(&audit);
     let detail = if full { Detail::Full } else { Detail::Short };

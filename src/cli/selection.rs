@@ -124,9 +124,9 @@ impl Selection {
 
 /// The ids of the rules that some names stand for: `ping` for itself, `2.1` for that item's rules, `2` for that step's.
 fn rules(flag: &str, names: &[String]) -> Result<BTreeSet<String>, Error> {
-    let (catalog, mut ids) = (Catalog::builtin(), BTreeSet::new());
+    let mut ids = BTreeSet::new();
     for name in names.iter().map(|name| name.trim()) {
-        let step = format!("{name}.");
+        let (catalog, step) = (Catalog::builtin(), format!("{name}."));
         let named = catalog.rules.iter().filter(|it| it.id == name || it.item == name || it.item.starts_with(&step));
         let named: Vec<_> = named.map(|rule| rule.id.clone()).collect();
         if named.is_empty() {

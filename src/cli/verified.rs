@@ -7,6 +7,7 @@ use serde_json::Value;
 
 use super::config;
 use super::error::Error;
+use super::selection::Plan;
 use super::stderr::tell;
 use crate::audit;
 use crate::catalog::Catalog;
@@ -21,14 +22,24 @@ pub struct Verified {
 }
 
 /// A report, with the package that it was given for.
-pub struct Evidence {
+struct Evidence {
     package: Option<String>,
     path: PathBuf,
     run: Verification,
 }
 
 impl Verified {
-    pub fn read(&self) -> Result<Vec<Evidence>, Error> {
+    /// Audits, and takes the reports as evidence. They are read first, so that a bad one fails at once.
+    pub fn audit(&self, plan: &Plan) -> Result<Audit, Error> {
+        let evidence = self.read()?;
+        let mut audit = plan.audit()?;
+        for evidence in &evidence {
+            evidence.apply(&mut audit, Catalog::builtin())?;
+        }
+        Ok(audit)
+    }
+
+    fn read(&self) -> Result<Vec<Evidence>, Error> {
         let read = |written: &String| {
             let split = written.split_once('=').filter(|_| !Path::new(written).exists());
             let path = PathBuf::from(split.map_or(written.as_str(), |(_, file)| file));
@@ -42,7 +53,7 @@ impl Verified {
 }
 
 impl Evidence {
-    pub fn apply(&self, audit: &mut Audit, catalog: &Catalog) -> Result<(), Error> {
+    fn apply(&self, audit: &mut Audit, catalog: &Catalog) -> Result<(), Error> {
         let place = self.path.display().to_string();
         if !self.run.has_passed() {
             tell(&format!("warning: {place} is of a run that failed. The exit status follows the findings alone."));

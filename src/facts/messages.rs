@@ -37,7 +37,9 @@ struct Messages<'s, 'p, 'a> {
 pub fn find<'p, 'a>(code: Code<'p, 'a>, literals: &Literals<'p, 'a>, store: &Store<'a>) -> Vec<(Fact, Hit<'a>)> {
     let sent = sent_literals(code, literals);
     let mut messages = Messages { code, literals, store, sent, read: OnceCell::new(), found: Vec::new() };
-    for node in code.program.nodes() {
+    // `by_result` and `by_literal` find nothing at a node that has neither.
+    let may_name_one = |node: &Node<'a>| node.kind() == Kind::Entry || code.program.has_symbol_or_text(*node);
+    for node in code.program.nodes().filter(may_name_one) {
         match node.kind() {
             Kind::Call => messages.by_result(node),
             Kind::Entry => messages.by_key(node),
@@ -56,8 +58,8 @@ fn sent_literals<'a>(code: Code<'_, 'a>, literals: &Literals<'_, 'a>) -> FxHashM
     let mut sent = FxHashMap::default();
     for value in sites.filter_map(|site| site.child(Slot::Value)) {
         // A constant, and a call with one result, count where they stand.
-        let is_spelled = program.constants(value).next().is_some() || single_result(code, value).is_some();
-        if program.texts(value).next().is_none() || is_spelled {
+        let is_spelled = || program.constants(value).next().is_some() || single_result(code, value).is_some();
+        if program.texts(value).next().is_none() || is_spelled() {
             continue;
         }
         let usage = literals.of(value);
@@ -114,17 +116,16 @@ impl<'a> Messages<'_, '_, 'a> {
 
     /// A table may leave out the quotes: `{ ping: onPing, "tools/list": onList }`.
     fn by_key(&mut self, entry: Node<'a>) {
-        let Some(method) = self.code.catalog.methods.named(entry.name()) else { return };
         let handler = entry.child(Slot::Value).filter(|&value| self.code.program.functions(value).next().is_some());
+        let Some(handler) = handler else { return };
+        let Some(method) = self.code.catalog.methods.named(entry.name()) else { return };
         let has_marker = |table: Node<'a>| {
             table
                 .children()
                 .filter_map(|it| it.child(Slot::Key))
                 .any(|key| self.store.at(Fact::MCP_MARKER, key).is_some())
         };
-        if let Some(handler) =
-            handler.filter(|_| entry.child(Slot::Key).is_none() && entry.parent().is_some_and(has_marker))
-        {
+        if entry.child(Slot::Key).is_none() && entry.parent().is_some_and(has_marker) {
             self.add(entry, method, &LiteralUse { positions: vec![Position::Registered], ..LiteralUse::at(handler) });
         }
     }

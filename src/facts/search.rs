@@ -29,18 +29,29 @@ struct Search<'s, 'p, 'a> {
     found: Vec<Vec<Candidate<'a>>>,
     /// For each name that was met.
     word_paths: FxHashMap<Names<'a>, Vec<PathId>>,
+    /// For each name that was met, whether a path may lead to it by its spelling. Few do.
+    mentions: FxHashMap<&'a str, bool>,
 }
 
 /// By the id of the row.
 pub fn candidates<'p, 'a>(code: Code<'p, 'a>, literals: &Literals<'p, 'a>) -> Vec<Vec<Candidate<'a>>> {
     let found = code.catalog.rows.iter().map(|_| Vec::new()).collect();
-    let mut search = Search { code, literals, found, word_paths: FxHashMap::default() };
+    let mut search = Search { code, literals, found, word_paths: FxHashMap::default(), mentions: FxHashMap::default() };
     for node in code.program.nodes() {
-        search.by_override(node);
-        search.by_symbol(node);
-        search.by_name(node);
+        if node.kind().is_function() {
+            search.by_override(node);
+        }
+        for symbol in code.program.symbols(node.named_type()) {
+            search.by_symbol(node, symbol);
+        }
+        let may_be_mentioned = search.may_be_mentioned(node);
+        if may_be_mentioned {
+            search.by_name(node);
+        }
         search.by_literal(node);
-        search.by_word(node);
+        if may_be_mentioned {
+            search.by_word(node);
+        }
     }
     search.found
 }
@@ -101,7 +112,7 @@ impl<'a> Search<'_, '_, 'a> {
 
     fn by_override(&mut self, node: Node<'a>) {
         let Code { program, symbols, catalog, .. } = self.code;
-        let Some(class) = node.parent().filter(|outer| node.kind().is_function() && outer.kind().is_class()) else {
+        let Some(class) = node.parent().filter(|outer| outer.kind().is_class()) else {
             return;
         };
         for base in program.inherited(class).into_iter().map(|symbol| symbols.name_of(symbol)) {
@@ -113,28 +124,26 @@ impl<'a> Search<'_, '_, 'a> {
         }
     }
 
-    fn by_symbol(&mut self, node: Node<'a>) {
-        let Code { program, symbols, catalog, .. } = self.code;
-        for symbol in program.symbols(node.named_type()) {
-            let name = symbols.name_of(symbol);
-            for &id in catalog.vocabulary.symbols.get(&name.path) {
-                if let Some(at) = self.reference(node, catalog.path(id).1.kind, symbol) {
-                    self.add_resolved(id, at, name);
-                }
+    fn by_symbol(&mut self, node: Node<'a>, symbol: Symbol) {
+        let Code { symbols, catalog, .. } = self.code;
+        let name = symbols.name_of(symbol);
+        for &id in catalog.vocabulary.symbols.get(&name.path) {
+            if let Some(at) = self.reference(node, catalog.path(id).1.kind, symbol) {
+                self.add_resolved(id, at, name);
             }
-            if matches!(node.kind(), Kind::Import | Kind::Root | Kind::Member) && !name.is_on_type() {
-                for &id in &catalog.vocabulary.imports {
-                    let path = catalog.path(id).1;
-                    let holds = match name.path.strip_prefix(&path.name) {
-                        Some(rest) if !rest.is_empty() && !rest.starts_with('.') => false,
-                        Some(rest) if path.kind == ReferenceKind::Module => {
-                            node.kind() == Kind::Import || rest.is_empty() && node.name() == last_name(&path.name)
-                        }
-                        rest => rest.is_some() && is_import(node),
-                    };
-                    if holds {
-                        self.add_resolved(id, node, name);
+        }
+        if matches!(node.kind(), Kind::Import | Kind::Root | Kind::Member) && !name.is_on_type() {
+            for &id in &catalog.vocabulary.imports {
+                let path = catalog.path(id).1;
+                let holds = match name.path.strip_prefix(&path.name) {
+                    Some(rest) if !rest.is_empty() && !rest.starts_with('.') => false,
+                    Some(rest) if path.kind == ReferenceKind::Module => {
+                        node.kind() == Kind::Import || rest.is_empty() && node.name() == last_name(&path.name)
                     }
+                    rest => rest.is_some() && is_import(node),
+                };
+                if holds {
+                    self.add_resolved(id, node, name);
                 }
             }
         }
@@ -194,6 +203,27 @@ impl<'a> Search<'_, '_, 'a> {
             && !types.any(|it| self.code.symbols.name_of(it).path == owner)
     }
 
+    /// A quick test, which holds for every node that [`Self::by_name`] or [`Self::by_word`] would find.
+    fn may_be_mentioned(&mut self, node: Node<'a>) -> bool {
+        let name = match node.kind() {
+            Kind::Index => node.child(Slot::Key).map_or("", Node::name),
+            Kind::Name if node.is_alias_use() => return true,
+            Kind::String if node.name().contains(' ') => return false,
+            kind if has_words(kind) => node.name(),
+            _ => return false,
+        };
+        let vocabulary = &self.code.catalog.vocabulary;
+        if let Some(&known) = self.mentions.get(name) {
+            return known;
+        }
+        let may_be = vocabulary.keys.contains_key(name)
+            || vocabulary.bare_names.contains_key(name)
+            || vocabulary.may_have_words(name);
+        self.mentions.insert(name, may_be);
+        may_be
+    }
+
+    /// Keep [`Self::may_be_mentioned`] in step with the kinds and names that this reads.
     fn by_name(&mut self, node: Node<'a>) {
         let catalog = self.code.catalog;
         let given = |owner: Node<'a>| owner.child(Slot::Value);
@@ -239,11 +269,9 @@ impl<'a> Search<'_, '_, 'a> {
         }
     }
 
+    /// Likewise only for the nodes that [`Self::may_be_mentioned`] lets through.
     fn by_word(&mut self, node: Node<'a>) {
-        let is_named = matches!(node.kind(), Kind::Name | Kind::Member | Kind::Declare | Kind::Entry | Kind::String)
-            || node.kind().is_function()
-            || node.kind() == Kind::Class;
-        if !is_named {
+        if !has_words(node.kind()) {
             return;
         }
         // An alias has the words of the name that was imported, too.
@@ -267,11 +295,15 @@ impl<'a> Search<'_, '_, 'a> {
     }
 }
 
+fn has_words(kind: Kind) -> bool {
+    matches!(kind, Kind::Name | Kind::Member | Kind::Declare | Kind::Entry | Kind::String | Kind::Class)
+        || kind.is_function()
+}
+
 /// The paths of the form `word a b` that lead to a name. A string with a space in it is prose.
 fn word_paths(catalog: &Catalog, (own, imported): Names) -> Vec<PathId> {
     let names = std::iter::once(own).chain(imported);
-    let may_match = |name| catalog.vocabulary.word_filter.as_ref().is_some_and(|filter| filter.is_match(name));
-    if own.contains(' ') || !names.clone().any(may_match) {
+    if own.contains(' ') || !names.clone().any(|name| catalog.vocabulary.may_have_words(name)) {
         return Vec::new();
     }
     let words: Vec<_> = names.map(Words::of).collect();

@@ -1,46 +1,46 @@
 //! Which words of the models a node spells: as a literal, as a constant, or as a setting with a default.
 
-use std::borrow::Cow;
+use rustc_hash::FxHashMap;
 
 use super::literals::{LiteralUse, Literals, WordUse};
-use crate::catalog::{Position, words};
+use crate::catalog::Position;
 use crate::syntax::{Kind, Node, Slot};
 
 impl<'a> Literals<'_, 'a> {
     /// The words of the models that a literal or a constant spells, in lower case, each with how it is used here.
+    #[inline]
     pub fn words_at(&self, node: Node<'a>) -> &[WordUse<'a>] {
-        let may_spell =
-            |it: &Node| matches!(it.kind(), Kind::Entry | Kind::Name | Kind::Member | Kind::String | Kind::Number);
-        if !may_spell(&node) {
+        if !self.may_spell(node) {
             return &[];
         }
-        let spelled = self.spelled.get_or_init(|| {
-            let all = self.program.nodes().filter(may_spell).map(|node| (node, self.find_words(node)));
-            all.filter(|(_, words)| !words.is_empty()).collect()
-        });
-        spelled.get(&node).map_or(&[], Vec::as_slice)
+        self.spelled.get_or_init(|| self.find_all_words()).get(&node).map_or(&[], Vec::as_slice)
+    }
+
+    #[inline(always)]
+    fn may_spell(&self, node: Node<'a>) -> bool {
+        // `const { "mcp-method": method } = headers` has no node for its key.
+        if node.kind() == Kind::Entry {
+            return node.child(Slot::Target).is_some() && node.name().contains('-');
+        }
+        self.program.has_symbol_or_text(node)
+            && matches!(node.kind(), Kind::Name | Kind::Member | Kind::String | Kind::Number)
+    }
+
+    fn find_all_words(&self) -> FxHashMap<Node<'a>, Vec<WordUse<'a>>> {
+        let all = self.program.nodes().filter(|&node| self.may_spell(node)).map(|node| (node, self.find_words(node)));
+        all.filter(|(_, words)| !words.is_empty()).collect()
     }
 
     fn find_words(&self, node: Node<'a>) -> Vec<WordUse<'a>> {
-        // `const { "mcp-method": method } = headers` has no node for its key.
-        if node.kind() == Kind::Entry && node.child(Slot::Target).is_some() && node.name().contains('-') {
+        if node.kind() == Kind::Entry {
             let word = Some(node.name().to_lowercase()).filter(|it| self.catalog.vocabulary.literals.contains_key(it));
             let usage = LiteralUse { positions: vec![Position::Read], ..LiteralUse::at(node) };
             return Vec::from_iter(word.map(|word| (word, usage)));
         }
         let is_constant = matches!(node.kind(), Kind::Name | Kind::Member);
-        if !is_constant && !matches!(node.kind(), Kind::String | Kind::Number) {
-            return Vec::new();
-        }
-        if self.program.symbols(node).next().is_none() && self.program.texts(node).next().is_none() {
-            return Vec::new();
-        }
         let (program, vocabulary) = (self.program, &self.catalog.vocabulary);
-        let known = |texts: Vec<&'a str>| {
-            let words = texts.into_iter().flat_map(words::of_literal);
-            words.filter(|(word, _)| vocabulary.literals.contains_key(&**word)).collect::<Vec<_>>()
-        };
-        let mut words = known(program.constants(node).map(Node::name).chain(self.sdk_constants(node)).collect());
+        let texts = program.constants(node).map(Node::name).chain(self.sdk_constants(node));
+        let mut words: Vec<_> = texts.flat_map(|text| vocabulary.words_of(text)).collect();
         if is_constant && !words.is_empty() && !self.names_constant(node) {
             words.clear();
         }
@@ -54,7 +54,9 @@ impl<'a> Literals<'_, 'a> {
             && !is_parameter()
         {
             let is_key = self.of(node).positions.iter().any(|it| matches!(it, Position::Read | Position::Written));
-            words = known(Vec::from_iter(is_key.then_some(only)));
+            if is_key {
+                words = vocabulary.words_of(only);
+            }
         }
         if words.is_empty() {
             return Vec::new();
@@ -62,9 +64,9 @@ impl<'a> Literals<'_, 'a> {
         let whole = self.of(node);
         // A part of a string counts wherever the string is used, but not in prose.
         let parts_count = !whole.positions.is_empty() || whole.call.is_none() && !is_constant;
-        let with_use = |(word, inner): (Cow<str>, Option<Position>)| match inner {
-            Some(inner) if parts_count => (word.into_owned(), LiteralUse { positions: vec![inner], ..whole.clone() }),
-            _ => (word.into_owned(), whole.clone()),
+        let with_use = |(word, inner): (String, Option<Position>)| match inner {
+            Some(inner) if parts_count => (word, LiteralUse { positions: vec![inner], ..whole.clone() }),
+            _ => (word, whole.clone()),
         };
         words.into_iter().map(with_use).collect()
     }

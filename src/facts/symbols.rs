@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::analysis::{Callback, Libraries, Symbol};
-use crate::catalog::{Catalog, PackageId, PatternMap, TypeEdge, last_name, words};
+use crate::catalog::{Catalog, PackageId, PatternMap, TypeEdge, last_name};
 use crate::model::Confidence;
 
 /// Paths longer than this come from a loop such as `node = node.parent`.
@@ -139,6 +139,6 @@ impl Libraries for Symbols {
     }
 
     fn is_notable(&self, literal: &str) -> bool {
-        words::of_literal(literal).any(|(word, _)| self.catalog.vocabulary.literals.contains_key(&*word))
+        !self.catalog.vocabulary.words_of(literal).is_empty()
     }
 }

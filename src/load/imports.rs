@@ -67,17 +67,24 @@ impl<'l, 'w> Imports<'l, 'w> {
         }
         // A copy of an SDK in the workspace is still that SDK.
         let siblings = |name: &str| workspace.sibling(owner, name).filter(|_| sdk.is_none());
-        let exists = |path: &_| workspace.file(path).is_some();
-        let candidates = syntax::import_candidates(owner, path, specifier, &siblings, &exists);
         let is_relative = syntax::is_relative_import(specifier);
-        let mut files = candidates.iter().filter(|&candidate| is_relative || candidate != path);
         let top = specifier.split(['.', '/', ':']).next().unwrap_or_default();
+        // This spares looking for `typing.Any` in every folder of the search path.
+        let may_be_file = owner.language != Language::Python || is_relative || workspace.is_in_a_python_path(top);
+        if may_be_file {
+            let exists = |path: &_| workspace.file(path).is_some();
+            let candidates = syntax::import_candidates(owner, path, specifier, &siblings, &exists);
+            let mut others = candidates.filter(|candidate| is_relative || candidate != path);
+            if let Some((package, file)) = others.find_map(|candidate| workspace.file(&candidate)) {
+                return Target::File(package, file);
+            }
+        }
         let is_neutral = || workspace.subject.is_neutral(top) || siblings(top).is_some();
-        match (files.find_map(|candidate| workspace.file(candidate)), sdk.clone()) {
-            (Some((package, file)), _) => Target::File(package, file),
-            (None, Some(sdk)) => sdk,
-            _ if is_relative || is_neutral() => Target::Unknown,
-            _ => self.in_installed_sibling(owner, importer, specifier).unwrap_or(Target::Foreign),
+        match sdk.clone() {
+            Some(sdk) => sdk,
+            None if is_relative || is_neutral() => Target::Unknown,
+            None if may_be_file => self.in_installed_sibling(owner, importer, specifier).unwrap_or(Target::Foreign),
+            None => Target::Foreign,
         }
     }
 
@@ -90,7 +97,7 @@ impl<'l, 'w> Imports<'l, 'w> {
         let exists = |path: &_| workspace.file(path).is_some();
         workspace.installed_siblings(owner).find_map(|sibling| {
             let candidates = syntax::import_candidates(owner, path, specifier, &|_| Some(sibling), &exists);
-            let mut files = candidates.iter().filter_map(|candidate| workspace.file(candidate));
+            let mut files = candidates.filter_map(|candidate| workspace.file(&candidate));
             files
                 .find(|(package, _)| std::ptr::eq(*package, sibling))
                 .map(|(package, file)| Target::File(package, file))

@@ -59,6 +59,8 @@ pub struct Keywords {
     any: Regex,
     sure: Regex,
     frameworks: Vec<Framework>,
+    /// Finds the signs of all frameworks in one pass.
+    any_sign: Option<Regex>,
 }
 
 fn any_of(patterns: &[String]) -> Regex {
@@ -68,11 +70,12 @@ fn any_of(patterns: &[String]) -> Regex {
 impl Keywords {
     /// Takes regular expressions.
     pub fn new(sure: &[String], likely: &[String]) -> Self {
-        Self { any: any_of(&[sure, likely].concat()), sure: any_of(sure), frameworks: Vec::new() }
+        Self { any: any_of(&[sure, likely].concat()), sure: any_of(sure), frameworks: Vec::new(), any_sign: None }
     }
 
     pub fn with_frameworks(self, frameworks: Vec<Framework>) -> Self {
-        Self { frameworks, ..self }
+        let signs: Vec<_> = frameworks.iter().flat_map(|it| &it.signs).map(|sign| regex::escape(sign)).collect();
+        Self { frameworks, any_sign: (!signs.is_empty()).then(|| any_of(&signs)), ..self }
     }
 
     /// The framework that has this name in the registry.
@@ -81,10 +84,10 @@ impl Keywords {
     }
 
     pub fn find(&self, text: &str) -> Option<Sign> {
-        if self.frameworks.iter().any(|it| it.has_sign(text) && it.modules.iter().any(|module| text.contains(module))) {
+        let is_used = |it: &Framework| it.has_sign(text) && it.modules.iter().any(|module| text.contains(module));
+        if self.any_sign.as_ref().is_some_and(|signs| signs.is_match(text)) && self.frameworks.iter().any(is_used) {
             return Some(Sign::Sure);
         }
-        let first = self.any.find(text)?;
-        Some(if self.sure.is_match_at(text, first.start()) { Sign::Sure } else { Sign::Likely })
+        self.any.is_match(text).then(|| if self.sure.is_match(text) { Sign::Sure } else { Sign::Likely })
     }
 }

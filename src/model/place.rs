@@ -65,7 +65,7 @@ fn widen(width: Width, utf8: &[u8]) -> Width {
 
 impl<'a> Lines<'a> {
     pub fn new(file: &'a FilePath, text: &'a str) -> Self {
-        let starts = std::iter::once(0).chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
+        let starts = std::iter::once(0).chain(memchr::memchr_iter(b'\n', text.as_bytes()).map(|at| at + 1)).collect();
         Self { file, text, starts, widths: OnceCell::new() }
     }
 

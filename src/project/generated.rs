@@ -80,7 +80,7 @@ fn is_bundled(header: &str) -> bool {
 /// Most of the text is in long lines of tightly packed blocks, which a long prompt, table or image is not.
 fn is_minified(head: &str) -> bool {
     // Counting line ends is much faster than splitting at them.
-    if head.len() <= LONG_LINE || head.bytes().filter(|&byte| byte == b'\n').count() * 80 > head.len() {
+    if head.len() <= LONG_LINE || memchr::memchr_iter(b'\n', head.as_bytes()).count() * 80 > head.len() {
         return false;
     }
     let packed = head.lines().filter(|line| line.len() > LONG_LINE && !opens_a_spaced_string(line));

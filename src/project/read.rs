@@ -76,7 +76,7 @@ fn decode(path: &Path, length: u64) -> Result<String, String> {
     let (text, _, _) = encoding_rs::UTF_8.decode(&bytes);
     // A string literal may hold a raw NUL or two. Even random bytes have one in 256.
     let head = head(&text);
-    if head.matches('\0').count() > 2.max(head.len() / 1024) {
+    if memchr::memchr_iter(0, head.as_bytes()).count() > 2.max(head.len() / 1024) {
         return Err(
             "contains NUL bytes, so it is binary, or UTF-16 without a byte order mark; save it as UTF-8".to_owned()
         );

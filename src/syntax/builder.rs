@@ -43,7 +43,8 @@ impl Builder {
             errors: 0,
             made_up_names: String::new(),
             language: Language::TypeScript,
-            nodes: Vec::new(),
+            // Real code has a node for every dozen bytes.
+            nodes: Vec::with_capacity(text.len() / 10),
             aliases: Vec::new(),
             attributes: Vec::new(),
             file: 0,

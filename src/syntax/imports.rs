@@ -33,16 +33,18 @@ pub fn import_candidates<'p>(
     specifier: &str,
     siblings: &dyn Fn(&str) -> Option<&'p Package>,
     exists: &dyn Fn(&Path) -> bool,
-) -> Vec<PathBuf> {
-    if specifier == THIS_MODULE {
-        return vec![importer.to_owned()];
-    }
+) -> Box<dyn Iterator<Item = PathBuf>> {
     let folder = importer.parent().unwrap_or(importer);
-    match package.language {
-        Language::TypeScript => script_candidates(package, folder, specifier, siblings),
+    let paths = match package.language {
+        _ if specifier == THIS_MODULE => vec![importer.to_owned()],
+        // A stem has 17 spellings, and mostly one of the first is the file.
+        Language::TypeScript => {
+            return Box::new(script_stems(package, folder, specifier, siblings).into_iter().flat_map(script_spellings));
+        }
         Language::Python => python_candidates(package, folder, specifier, siblings, exists),
         Language::Rust => rust_candidates(package, importer, specifier, siblings),
-    }
+    };
+    Box::new(paths.into_iter())
 }
 
 /// A second file that the import may mean: the root of a crate's modules is its library, or the binary beside that.
@@ -63,7 +65,7 @@ fn normalised(path: &Path) -> PathBuf {
     clean
 }
 
-fn script_candidates<'p>(
+fn script_stems<'p>(
     package: &'p Package,
     folder: &Path,
     specifier: &str,
@@ -84,16 +86,17 @@ fn script_candidates<'p>(
             stems.extend(sibling_stems(sibling, inner));
         }
     }
-    let spellings = |stem: PathBuf| {
-        let stem = normalised(&stem);
-        // TypeScript imports `./a.js` for the source file `a.ts`.
-        let has_extension = stem.extension().is_some_and(|found| SCRIPT_EXTENSIONS.iter().any(|known| found == *known));
-        let bare = if has_extension { stem.with_extension("") } else { stem.clone() };
-        let files = SCRIPT_EXTENSIONS.map(|extension| bare.with_added_extension(extension));
-        let indexes = SCRIPT_EXTENSIONS.map(|extension| stem.join("index").with_extension(extension));
-        std::iter::once(stem).chain(files).chain(indexes)
-    };
-    stems.into_iter().flat_map(spellings).collect()
+    stems
+}
+
+fn script_spellings(stem: PathBuf) -> impl Iterator<Item = PathBuf> {
+    let stem = normalised(&stem);
+    // TypeScript imports `./a.js` for the source file `a.ts`.
+    let has_extension = stem.extension().is_some_and(|found| SCRIPT_EXTENSIONS.iter().any(|known| found == *known));
+    let bare = if has_extension { stem.with_extension("") } else { stem.clone() };
+    let with_extensions = |bare: PathBuf| SCRIPT_EXTENSIONS.iter().map(move |it| bare.with_added_extension(it));
+    let index = stem.join("index");
+    std::iter::once(stem).chain(with_extensions(bare)).chain(with_extensions(index))
 }
 
 /// What `@shop/common/INNER` may mean in that package, the likeliest first.

@@ -20,6 +20,7 @@ mod tests;
 mod tree;
 mod trivia;
 mod typescript;
+mod walks;
 
 use std::path::Path;
 

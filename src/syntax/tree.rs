@@ -249,17 +249,17 @@ impl Tree {
 #[derive(Clone, Copy)]
 pub struct Node<'a> {
     tree: &'a Tree,
-    index: u32,
+    pub(super) index: u32,
 }
 
 impl<'a> Node<'a> {
     #[inline]
-    fn data(self) -> &'a Data {
+    pub(super) fn data(self) -> &'a Data {
         &self.tree.nodes[self.index as usize]
     }
 
     #[inline]
-    fn at(self, index: u32) -> Self {
+    pub(super) fn at(self, index: u32) -> Self {
         Self { tree: self.tree, index }
     }
 
@@ -396,16 +396,6 @@ impl<'a> Node<'a> {
         self.parent().filter(|_| self.slot() == slot)
     }
 
-    /// This node, then its parent, up to the root.
-    pub fn upward(self) -> impl Iterator<Item = Self> {
-        std::iter::successors(Some(self), |node| node.parent())
-    }
-
-    /// This node and everything below it.
-    pub fn subtree(self) -> impl Iterator<Item = Self> {
-        (self.index..self.data().end).map(move |index| self.at(index))
-    }
-
     /// The ids of [`Self::subtree`].
     #[inline]
     pub fn ids(self) -> Range<usize> {
@@ -417,42 +407,10 @@ impl<'a> Node<'a> {
         self.ids().contains(&other.id())
     }
 
-    pub fn children(self) -> impl Iterator<Item = Self> {
-        let end = self.data().end;
-        let within = move |index: u32| (index < end).then(|| self.at(index));
-        std::iter::successors(within(self.index + 1), move |child| within(child.data().end))
-    }
-
-    /// The siblings after this node.
-    pub fn later(self) -> impl Iterator<Item = Self> {
-        let end = self.parent().map_or(0, |parent| parent.data().end);
-        let next = move |node: &Self| (node.data().end < end).then(|| self.at(node.data().end));
-        std::iter::successors(next(&self), next)
-    }
-
-    /// The siblings before this node, the nearest first.
-    pub fn earlier(self) -> impl Iterator<Item = Self> {
-        let previous = move |node: &Self| {
-            let inside = self.at(node.index.checked_sub(1)?).upward().take_while(|it| it.index > self.data().parent);
-            inside.last()
-        };
-        std::iter::successors(previous(&self), previous)
-    }
-
     /// Whether it is an argument of a call that has no name.
     #[inline]
     pub fn is_positional(&self) -> bool {
         self.slot() == Slot::Argument && self.kind() != Kind::Entry
-    }
-
-    pub fn all(self, slot: Slot) -> impl Iterator<Item = Self> {
-        let any = self.data().child_slots & slot.bit() != 0;
-        self.children().take_while(move |_| any).filter(move |child| child.slot() == slot)
-    }
-
-    #[inline]
-    pub fn child(self, slot: Slot) -> Option<Self> {
-        self.all(slot).next()
     }
 
     /// The arguments of a call that have no name.
@@ -478,6 +436,13 @@ impl<'a> Node<'a> {
         last_import_name(self.tree.language, module.name()).rsplit(':').next()
     }
 
+    /// Whether it is a use of `b` after `import { a as b }`, or after `import b from "a"` for a library.
+    #[inline]
+    pub fn is_alias_use(self) -> bool {
+        self.aliased().is_some()
+    }
+
+    #[inline]
     fn aliased(self) -> Option<Self> {
         if !matches!(self.kind(), Kind::Name | Kind::Root) {
             return None;
@@ -605,6 +570,7 @@ impl Ord for Node<'_> {
 }
 
 impl Hash for Node<'_> {
+    #[inline]
     fn hash<H: Hasher>(&self, state: &mut H) {
         self.id().hash(state);
     }

@@ -30,6 +30,9 @@ pub fn state<'a>(code: Code<'_, 'a>, handlers: &[&Hit<'a>]) -> Vec<Hit<'a>> {
     let writes = all_writes(code).filter(|write| handling.run(write.site));
     let mut changed = by_holder(code, writes);
     changed.retain(|holder, _| is_shared(holder) && !is_refilled(code, *holder));
+    if changed.is_empty() {
+        return Vec::new();
+    }
     let names: FxHashSet<_> = changed.keys().map(|holder| holder.declared.name()).collect();
     let mut mentions = BTreeMap::<_, Vec<_>>::new();
     for node in program.nodes() {

@@ -68,7 +68,7 @@ impl<'g, 'w> Graph<'g, 'w> {
             let (siblings, exists) =
                 (|name: &str| workspace.sibling(package, name), |path: &_| workspace.file(path).is_some());
             let candidates = syntax::import_candidates(package, path, specifier, &siblings, &exists);
-            let Some(link) = self.first_of(package, candidates) else { continue };
+            let Some(link) = self.first_of(package, candidates.collect()) else { continue };
             if workspace.file(&link.1).is_some_and(|(_, imported)| imported.scope == Scope::Test) {
                 // Skimming also finds imports in comments and under `#[cfg(test)]`.
                 let is_for_tests = only_side && supports_tests(path) || is_under_test_attribute(text, specifier);

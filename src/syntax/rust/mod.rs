@@ -90,7 +90,7 @@ impl Rust<'_> {
         let last_token = bytes.start + self.text[bytes].trim_end().len();
         let Ok(tokens) = TokenStream::from_str(&shown) else { return Ok(false) };
         nesting_limit::check(&tokens)?;
-        match syn::parse2::<syn::File>(tokens.clone()) {
+        match syn::parse2::<syn::File>(tokens) {
             Ok(file) if self.leaves_out(&file.attrs, 0..self.text.len()) => {}
             Ok(file) => {
                 for item in &file.items {
@@ -102,7 +102,8 @@ impl Rust<'_> {
                 let place = self.at(error.span());
                 // An error at the end of the input has no span.
                 self.out.lose(if place.is_empty() { last_token } else { place.start });
-                self.salvage(tokens, Slot::Statement);
+                // Lexed again, since syn would have had to copy every token of every file for these to be kept.
+                self.salvage(TokenStream::from_str(&shown).unwrap_or_default(), Slot::Statement);
             }
         }
         Ok(true)

@@ -24,6 +24,7 @@ impl<'a> Node<'a> {
     }
 
     /// The `A` of `impl From<B> for A`, for the `Self` of a struct literal in there. Otherwise the node itself.
+    #[inline]
     pub fn named_type(self) -> Self {
         if self.kind() != Kind::This || self.built_record().is_none() {
             return self;
