@@ -103,7 +103,7 @@ impl<'a> Program<'a> {
         Node::subtrees(&self.roots)
     }
 
-    pub fn node_count(&self) -> usize {
+    pub(super) fn node_count(&self) -> usize {
         self.files.len()
     }
 

@@ -26,10 +26,11 @@ pub struct Inventory {
 }
 
 impl Inventory {
-    pub(super) fn run(self, catalog: &Catalog, color: ColorChoice) -> Result<Outcome, Error> {
+    pub(super) fn run(self, color: ColorChoice) -> Result<Outcome, Error> {
         let reports = self.reports.plan()?;
         let plan = self.selection.plan()?;
         let audit = self.verified.audit(&plan)?;
+        let catalog = Catalog::builtin();
         let units = try_ports(plan, &audit)?;
         let findings = audit.findings_by_package();
         let efforts = audit.packages.iter().map(|package| {

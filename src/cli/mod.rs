@@ -48,7 +48,7 @@ fn run(Cli { command, color }: Cli) -> Result<Outcome, Error> {
     let look = Destination::Stdout.look(color);
     let text = match command {
         Command::Check(arguments) => return check(arguments, color),
-        Command::Inventory(arguments) => return arguments.run(catalog(), color),
+        Command::Inventory(arguments) => return arguments.run(color),
         Command::Completions { shell } => completions::script(shell, catalog()),
         Command::Fix(arguments) => return arguments.run(look),
         Command::Verify(arguments) => return arguments.run(color),

@@ -27,7 +27,7 @@ struct Search<'s, 'p, 'a> {
     code: Code<'p, 'a>,
     literals: &'s Literals<'p, 'a>,
     found: Vec<Vec<Candidate<'a>>>,
-    /// For each name that was met.
+    /// For each name that `mentions` let through.
     word_paths: FxHashMap<Names<'a>, Vec<PathId>>,
     /// For each name that was met, whether a path may lead to it by its spelling. Few do.
     mentions: FxHashMap<&'a str, bool>,

@@ -67,24 +67,17 @@ impl<'l, 'w> Imports<'l, 'w> {
         }
         // A copy of an SDK in the workspace is still that SDK.
         let siblings = |name: &str| workspace.sibling(owner, name).filter(|_| sdk.is_none());
+        let exists = |path: &_| workspace.file(path).is_some();
+        let candidates = syntax::import_candidates(owner, path, specifier, &siblings, &exists);
         let is_relative = syntax::is_relative_import(specifier);
+        let mut files = candidates.filter(|candidate| is_relative || candidate != path);
         let top = specifier.split(['.', '/', ':']).next().unwrap_or_default();
-        // This spares looking for `typing.Any` in every folder of the search path.
-        let may_be_file = owner.language != Language::Python || is_relative || workspace.is_in_a_python_path(top);
-        if may_be_file {
-            let exists = |path: &_| workspace.file(path).is_some();
-            let candidates = syntax::import_candidates(owner, path, specifier, &siblings, &exists);
-            let mut others = candidates.filter(|candidate| is_relative || candidate != path);
-            if let Some((package, file)) = others.find_map(|candidate| workspace.file(&candidate)) {
-                return Target::File(package, file);
-            }
-        }
         let is_neutral = || workspace.subject.is_neutral(top) || siblings(top).is_some();
-        match sdk.clone() {
-            Some(sdk) => sdk,
-            None if is_relative || is_neutral() => Target::Unknown,
-            None if may_be_file => self.in_installed_sibling(owner, importer, specifier).unwrap_or(Target::Foreign),
-            None => Target::Foreign,
+        match (files.find_map(|candidate| workspace.file(&candidate)), sdk.clone()) {
+            (Some((package, file)), _) => Target::File(package, file),
+            (None, Some(sdk)) => sdk,
+            _ if is_relative || is_neutral() => Target::Unknown,
+            _ => self.in_installed_sibling(owner, importer, specifier).unwrap_or(Target::Foreign),
         }
     }
 

@@ -1,6 +1,5 @@
 //! What the packages of one run share: where each file is, and which packages can import which.
 
-use std::ffi::{OsStr, OsString};
 use std::path::Path;
 use std::sync::OnceLock;
 
@@ -28,7 +27,6 @@ pub struct Workspace<'w> {
     dependencies: Vec<OnceLock<Dependencies>>,
     installed: Vec<OnceLock<Vec<usize>>>,
     own_names: OnceLock<FxHashSet<(Language, String)>>,
-    python_path_names: OnceLock<FxHashSet<OsString>>,
 }
 
 impl<'w> Workspace<'w> {
@@ -54,7 +52,6 @@ impl<'w> Workspace<'w> {
             dependencies,
             installed,
             own_names: OnceLock::new(),
-            python_path_names: OnceLock::new(),
         }
     }
 
@@ -102,17 +99,6 @@ impl<'w> Workspace<'w> {
             names
         });
         own_names.contains(&(language, spelling(name)))
-    }
-
-    /// Whether a Python file, or any folder above one, has that name.
-    pub fn is_in_a_python_path(&self, name: &str) -> bool {
-        let names = self.python_path_names.get_or_init(|| {
-            let packages = self.project.packages.iter().filter(|package| package.language == Language::Python);
-            let paths = packages.flat_map(|package| &package.files).map(|file| &file.path.absolute);
-            let names: FxHashSet<_> = paths.flat_map(|path| path.iter().chain(path.file_stem())).collect();
-            names.into_iter().map(OsStr::to_owned).collect()
-        });
-        names.contains(OsStr::new(name))
     }
 
     /// The SDKs that a package depends on.
